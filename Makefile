@@ -1,0 +1,72 @@
+# Builds kiln into build/: `bin/kiln` is the command, and `lib/kiln` holds what it needs to compile.
+LLVM_VERSION := 19
+CC := clang-$(LLVM_VERSION)
+AR := llvm-ar-$(LLVM_VERSION)
+LLVM_CONFIG := llvm-config-$(LLVM_VERSION)
+BUILD := build
+OPTIMISE := -O2
+MAKEFLAGS += --no-builtin-rules -j$(shell nproc)
+
+# The unwinder walks through the runtime's own frames, so they need frame pointers and unwind tables.
+# The runtime views one object through several struct types, which strict aliasing forbids.
+CPPFLAGS := -Isrc -D_GNU_SOURCE -DKILN_LLVM_VERSION=$(LLVM_VERSION) -isystem $(shell $(LLVM_CONFIG) --includedir)
+CFLAGS := -std=c17 $(OPTIMISE) -g -Wall -Wextra -Werror -fPIE -fno-omit-frame-pointer -fasynchronous-unwind-tables \
+    -fno-strict-aliasing -ffunction-sections -fdata-sections -fstack-clash-protection -ffile-prefix-map=$(CURDIR)=.
+LDFLAGS := -fuse-ld=lld -pie -Wl,--gc-sections,--as-needed,--build-id,--eh-frame-hdr
+LDLIBS := -ljansson -lm
+LLVM_LIBS := $(shell $(LLVM_CONFIG) --ldflags --libs)
+
+sources = $(sort $(shell find $(addprefix src/,$(1)) -name '*.c' -o -name '*.S' 2>/dev/null))
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(filter-out %_main.c,$(call sources,$(1))))
+
+# Linked into every executable, and free of LLVM.
+RUNTIME_OBJECTS := $(call objects,support platform metadata types ir opt gc runtime interp corelib host)
+TOOL_OBJECTS := $(call objects,codegen aot project cli)
+RUNTIME := $(BUILD)/lib/kiln/libkiln_runtime.a
+TOOLS := $(BUILD)/obj/libkiln_tools.a
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/unit/%,$(wildcard tests/unit/*/*_test.c))
+UNIT_HELPERS := $(patsubst %,$(BUILD)/obj/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*/*.c)))
+UNIT_LIBRARY := $(BUILD)/obj/libkiln_unit_helpers.a
+
+.PHONY: all unit-tests clean print-flags
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/bin/kiln $(BUILD)/lib/kiln/kiln-build $(RUNTIME)
+
+unit-tests: $(UNIT_TESTS)
+
+# Loading LLVM takes longer than a short `kiln run`, so only the program behind `kiln build` links it.
+$(BUILD)/bin/kiln: $(BUILD)/obj/src/cli/kiln_main.c.o $(TOOLS) $(RUNTIME)
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) $^ $(LDLIBS) -o $@
+
+$(BUILD)/lib/kiln/kiln-build: $(BUILD)/obj/src/cli/build_main.c.o $(TOOLS) $(RUNTIME)
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) $^ $(LDLIBS) $(LLVM_LIBS) -o $@
+
+$(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.c.o $(UNIT_LIBRARY) $(TOOLS) $(RUNTIME)
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) $^ -lcmocka $(LDLIBS) $(LLVM_LIBS) -o $@
+
+$(RUNTIME): $(RUNTIME_OBJECTS)
+$(TOOLS): $(TOOL_OBJECTS)
+$(UNIT_LIBRARY): $(UNIT_HELPERS)
+$(RUNTIME) $(TOOLS) $(UNIT_LIBRARY):
+	@mkdir -p $(@D)
+	@rm -f $@
+	@$(AR) qcsD $@ $^
+
+$(BUILD)/obj/tests/%.o: CPPFLAGS += -Itests/unit
+$(BUILD)/obj/%.o: %
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+print-flags:
+	@echo $(CPPFLAGS) -Itests/unit $(CFLAGS)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,42 @@
+/* Turns a project into a native executable. */
+#pragma once
+
+#include "project/project.h"
+
+typedef enum AotMode {
+    AOT_FULL,        /* all that is reachable */
+    AOT_NONE,        /* nothing: the interpreter runs it all */
+    AOT_RANDOM_HALF, /* half of what is reachable, to test calls between the engines */
+} AotMode;
+
+typedef enum AotOptimisation { AOT_OPTIMISE_SPEED, AOT_OPTIMISE_SIZE, AOT_OPTIMISE_NOTHING } AotOptimisation;
+
+typedef struct AotReporter {
+    void *context;
+    /* `total` is 0 while it is unknown. Called often; a new `phase` ends the previous one. */
+    void (*progress)(void *context, const char *phase, uint32_t done, uint32_t total);
+    /* `member` names the method or type, or is NULL. */
+    void (*warning)(void *context, const char *assembly_path, const char *member, const Error *error);
+} AotReporter;
+
+typedef struct AotOptions {
+    const char *output;
+    const char *library_directory; /* holds libkiln_runtime.a */
+    const char *cpu;               /* an LLVM name, or NULL for the target's default */
+    AotMode mode;
+    uint64_t seed; /* chooses the random half */
+    AotOptimisation optimisation;
+    bool debug_information;
+    bool use_cache;
+    uint32_t jobs;
+    AotReporter reporter;
+} AotOptions;
+
+typedef struct AotSummary {
+    uint32_t compiled_methods;
+    uint32_t cached_methods; /* how many of those came from the cache */
+    uint64_t output_size;
+} AotSummary;
+
+/* The output appears by rename, so a failure leaves the previous one intact. */
+MUST_USE bool aot_build(const Project *project, const AotOptions *options, AotSummary *summary, Error *error);

@@ -1,0 +1,39 @@
+/* A program to build or run: its assemblies, native libraries and settings, found as the `dotnet` host finds them. */
+#pragma once
+
+#include "support/array.h"
+#include "support/error.h"
+
+typedef struct ProjectFile {
+    const char *name;    /* an assembly's simple name; otherwise the path relative to the application's folder */
+    const char *path;    /* absolute */
+    const char *culture; /* a satellite assembly's; otherwise NULL */
+    bool is_framework;
+} ProjectFile;
+
+typedef ARRAY(ProjectFile) ProjectFiles;
+
+typedef struct ProjectSetting {
+    const char *name;
+    const char *value;
+} ProjectSetting;
+
+typedef struct Project {
+    Arena arena;                    /* owns everything below */
+    const char *directory;          /* the application's folder, absolute, with no trailing slash */
+    const char *framework_version;  /* of Microsoft.NETCore.App */
+    ProjectFiles assemblies;        /* the main one first, then by name; each name and culture once */
+    ProjectFiles native_libraries;  /* the framework's shims, and the packages' own for this target */
+    ARRAY(ProjectSetting) settings; /* runtimeconfig.json's configProperties over kiln's defaults */
+} Project;
+
+typedef struct ProjectOptions {
+    const char *input;             /* a .dll, .csproj, .fsproj, .cs, or a project's folder */
+    const char *configuration;     /* NULL for Release */
+    const char *const *properties; /* NAME=VALUE, for MSBuild */
+    uint32_t property_count;
+} ProjectOptions;
+
+/* Builds the input with the SDK first, unless it is an assembly. Close the project whatever the result. */
+MUST_USE bool project_open(Project *project, const ProjectOptions *options, Error *error);
+void project_close(Project *project);

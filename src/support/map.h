@@ -1,0 +1,37 @@
+/* A hash map from 64-bit keys to non-null pointers. A zeroed Map is empty. Not thread-safe.
+ *
+ * A key is either the whole identity (an address, a token), for map_get and map_put, or the hash of a larger
+ * one (a name), for map_find and map_add, which let several values share a key. */
+#pragma once
+
+#include "support/base.h"
+
+typedef struct MapEntry {
+    uint64_t key;
+    void *value;
+} MapEntry;
+
+typedef struct Map {
+    MapEntry *entries;
+    uint32_t count;
+    uint32_t capacity;
+} Map;
+
+typedef bool MapMatch(const void *value, const void *wanted);
+
+/* NULL when the key is absent. */
+void *map_get(const Map *map, uint64_t key);
+/* Replaces the key's value, if it has one. */
+void map_put(Map *map, uint64_t key, void *value);
+void map_remove(Map *map, uint64_t key);
+/* The value under `key` that `matches` accepts, or NULL. */
+void *map_find(const Map *map, uint64_t key, MapMatch *matches, const void *wanted);
+/* Keeps any other values under the key. */
+void map_add(Map *map, uint64_t key, void *value);
+void map_free(Map *map);
+
+#define POINTER_KEY(pointer) ((uint64_t)(uintptr_t)(pointer))
+
+/* `entry` points at each entry in turn, in no stable order. The body must not change the map. */
+#define MAP_EACH(entry, map) for (MapEntry *entry = map_next((map), NULL); entry; entry = map_next((map), entry))
+MapEntry *map_next(const Map *map, MapEntry *previous);
