@@ -1,0 +1,25 @@
+/* Source positions from a portable PDB. Input is untrusted. An open PDB never changes, and any thread may read it. */
+#pragma once
+
+#include "metadata/image.h"
+#include "support/text.h"
+
+typedef struct MdPdb MdPdb;
+
+typedef struct MdSequencePoint {
+    uint32_t il_offset;
+    MdToken document;
+    uint32_t line; /* from 1 */
+    uint32_t column;
+} MdSequencePoint;
+
+/* Borrows `file`, a .pdb, until md_pdb_close. NULL unless it is a portable PDB that was built with `image`. */
+MdPdb *md_pdb_open(const MdImage *image, Bytes file);
+/* Inflates the PDB inside `image`. NULL when there is none, or it is damaged. */
+MdPdb *md_pdb_open_embedded(const MdImage *image);
+void md_pdb_close(MdPdb *pdb);
+
+/* The last point at or before `il_offset` in a MethodDef that is not hidden, as in a stack trace. */
+bool md_pdb_find_point(const MdPdb *pdb, MdToken method, uint32_t il_offset, MdSequencePoint *out);
+/* Appends the path of a source file. */
+void md_pdb_append_document(const MdPdb *pdb, MdToken document, Text *text);
