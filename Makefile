@@ -21,6 +21,8 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(filter-out %_main.c,$(call sources,$(1
 
 # Linked into every executable, and free of LLVM.
 RUNTIME_OBJECTS := $(call objects,support platform metadata types ir opt gc runtime interp corelib host)
+# Merged into the runtime's archive, so that executables need neither: zlib for embedded PDBs, libmd for SHA-1.
+RUNTIME_BUNDLED := $(foreach name,z md,$(shell $(CC) -print-file-name=lib$(name).a))
 TOOL_OBJECTS := $(call objects,codegen aot project cli)
 RUNTIME := $(BUILD)/lib/kiln/libkiln_runtime.a
 TOOLS := $(BUILD)/obj/libkiln_tools.a
@@ -49,13 +51,13 @@ $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.c.o $(UNIT_LIBRARY) $(TOOLS) $(
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ -lcmocka $(LDLIBS) $(LLVM_LIBS) -o $@
 
-$(RUNTIME): $(RUNTIME_OBJECTS)
+$(RUNTIME): $(RUNTIME_OBJECTS) $(RUNTIME_BUNDLED)
 $(TOOLS): $(TOOL_OBJECTS)
 $(UNIT_LIBRARY): $(UNIT_HELPERS)
 $(RUNTIME) $(TOOLS) $(UNIT_LIBRARY):
 	@mkdir -p $(@D)
 	@rm -f $@
-	@$(AR) qcsD $@ $^
+	@$(AR) qcsDL $@ $^
 
 $(BUILD)/obj/tests/%.o: CPPFLAGS += -Itests/unit
 $(BUILD)/obj/%.o: %

@@ -48,10 +48,11 @@ Bytes md_resource_bytes(const MdImage *image, MdToken resource);
 MdToken md_entry_point(const MdImage *image);
 MdGuid md_mvid(const MdImage *image);
 
+/* For a ReadyToRun image these describe the IL assembly that it was made from. */
 typedef struct MdHeaders {
     const char *runtime_version; /* "v4.0.30319" */
     uint32_t cli_flags;          /* MD_CLI_... */
-    uint16_t machine;            /* as the COFF header has it */
+    uint16_t machine;            /* of the COFF header */
     uint8_t tables_major_version;
     uint8_t tables_minor_version;
     bool is_pe32_plus;

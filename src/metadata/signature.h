@@ -22,3 +22,6 @@ bool md_read_array_shape(MdReader *reader, uint32_t *rank);
 bool md_skip_modifiers(MdReader *reader);
 /* Steps over one type, with the modifiers, `pinned` or sentinel before it. */
 bool md_skip_type(MdReader *reader);
+
+/* The size of a bool, a char or a number of fixed width; 0 for any other element type. */
+size_t md_primitive_size(MdElementType element);

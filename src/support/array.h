@@ -24,6 +24,6 @@
 #define ARRAY_FREE(array) (free((array)->items), (array)->items = NULL, (void)((array)->count = (array)->capacity = 0))
 /* `item` points at each item in turn. The body must not grow the array. */
 #define ARRAY_EACH(item, array) \
-    for (__typeof__((array)->items) item = (array)->items; item && item != (array)->items + (array)->count; item++)
+    for (__typeof__(&(array)->items[0]) item = (array)->items; item && item != (array)->items + (array)->count; item++)
 
 void *array_grow(Arena *arena, void *items, uint32_t *capacity, size_t item_size) __attribute__((returns_nonnull));

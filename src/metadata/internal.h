@@ -1,0 +1,55 @@
+/* What the files of this folder share. Other folders use the accessors. */
+#pragma once
+
+#include "metadata/image.h"
+#include "metadata/reader.h"
+
+typedef struct MdTableData {
+    const uint8_t *rows;
+    uint32_t count;
+    uint32_t row_size;
+    uint32_t *order; /* the rows in the order of their key, where the file does not keep them so; otherwise NULL */
+} MdTableData;
+
+typedef struct MdColumnPlace {
+    uint8_t offset;
+    uint8_t width;
+} MdColumnPlace;
+
+/* A data directory of the PE or CLI header. */
+typedef struct MdDirectory {
+    uint32_t rva;
+    uint32_t size;
+} MdDirectory;
+
+struct MdImage {
+    Bytes file;
+    Bytes sections; /* the section table */
+    MdDirectory cli_directory;
+    MdDirectory debug_directory;
+    MdDirectory metadata_directory;
+    MdDirectory resources_directory;
+    MdToken entry_point;
+    MdHeaders headers;
+    Bytes metadata;
+    Bytes strings; /* empty, or ends in a zero byte */
+    Bytes user_strings;
+    Bytes blobs;
+    Bytes guids;
+    Bytes pdb_stream;
+    MdTableData tables[MD_TABLE_COUNT];
+    MdColumnPlace columns[MD_COLUMN_COUNT];
+};
+
+/* Reads a metadata root into `image`. */
+MUST_USE bool md_load_metadata(MdImage *image, Bytes metadata, Error *error);
+/* `data` is NULL unless all of it is in the file. */
+Bytes md_directory_bytes(const MdImage *image, MdDirectory directory);
+
+MdTable md_column_table(MdColumn column);
+/* The table that a ROW or LIST column points into. */
+MdTable md_column_target(MdColumn column);
+/* A column as the file stores it. `row` must exist. */
+uint32_t md_get_raw(const MdImage *image, uint32_t row, MdColumn column);
+/* How a ROW or CODED column would store `token`; 0 when it cannot. */
+uint32_t md_encode_token(MdColumn column, MdToken token);

@@ -1,0 +1,134 @@
+/* The format is that of "Portable PDB v1.0: Format Specification" in the dotnet/runtime repository. */
+#include "metadata/pdb.h"
+
+#include "metadata/pe_format.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+struct MdPdb {
+    MdImage *tables;
+    uint8_t *inflated; /* the bytes of an embedded PDB */
+};
+
+enum { CODE_VIEW_SIGNATURE = 0x53445352, EMBEDDED_SIGNATURE = 0x4244504D, MAX_DEFLATE_RATIO = 1032 };
+
+/* The data of the first debug entry of this type that has the signature, from just after it. */
+static MdReader find_debug_data(const MdImage *image, uint32_t type, uint32_t signature) {
+    PeDebugEntry entry;
+    for (uint32_t i = 0; md_debug_entry(image, i, &entry); i++) {
+        MdReader reader = md_reader(md_directory_bytes(image, (MdDirectory){entry.rva, entry.size}));
+        if (entry.type == type && md_read_u32(&reader) == signature)
+            return reader;
+    }
+    return (MdReader){.failed = true};
+}
+
+static MdPdb *open_tables(Bytes file) {
+    MdPdb *pdb = memory_allocate(sizeof *pdb);
+    pdb->tables = memory_allocate(sizeof *pdb->tables);
+    Error damage; /* a trace simply has no line numbers then */
+    if (md_load_metadata(pdb->tables, file, &damage) && pdb->tables->pdb_stream.size >= sizeof(MdGuid))
+        return pdb;
+    md_pdb_close(pdb);
+    return NULL;
+}
+
+MdPdb *md_pdb_open(const MdImage *image, Bytes file) {
+    MdReader code_view = find_debug_data(image, PE_DEBUG_CODE_VIEW, CODE_VIEW_SIGNATURE);
+    Bytes id = md_read_bytes(&code_view, sizeof(MdGuid));
+    MdPdb *pdb = id.data ? open_tables(file) : NULL;
+    if (pdb && memcmp(pdb->tables->pdb_stream.data, id.data, id.size) != 0) {
+        md_pdb_close(pdb);
+        return NULL;
+    }
+    return pdb;
+}
+
+static bool inflate_raw(Bytes input, uint8_t *output, uint32_t size) {
+    z_stream stream = {.next_in = (Bytef *)input.data, .avail_in = (uInt)input.size, .avail_out = size};
+    stream.next_out = output;
+    if (inflateInit2(&stream, -MAX_WBITS) != Z_OK)
+        return false;
+    bool is_whole = inflate(&stream, Z_FINISH) == Z_STREAM_END && !stream.avail_out;
+    inflateEnd(&stream);
+    return is_whole;
+}
+
+MdPdb *md_pdb_open_embedded(const MdImage *image) {
+    MdReader reader = find_debug_data(image, PE_DEBUG_EMBEDDED_PDB, EMBEDDED_SIGNATURE);
+    uint32_t size = md_read_u32(&reader);
+    Bytes deflated = md_reader_rest(&reader);
+    if (!size || size / MAX_DEFLATE_RATIO > deflated.size)
+        return NULL;
+    uint8_t *inflated = memory_allocate(size);
+    MdPdb *pdb = inflate_raw(deflated, inflated, size) ? open_tables((Bytes){inflated, size}) : NULL;
+    if (pdb)
+        pdb->inflated = inflated;
+    else
+        free(inflated);
+    return pdb;
+}
+
+void md_pdb_close(MdPdb *pdb) {
+    if (!pdb)
+        return;
+    md_close(pdb->tables);
+    free(pdb->inflated);
+    free(pdb);
+}
+
+static MdToken read_document(MdReader *reader) {
+    return md_token(MD_TABLE_DOCUMENT, md_read_compressed(reader) & MD_MAX_ROW);
+}
+
+/* Moves `point` to the position of a record. Returns false for a hidden one, which has none. */
+static bool read_position(MdReader *reader, MdSequencePoint *point) {
+    uint32_t line_span = md_read_compressed(reader);
+    /* The column span is signed when there is a line span, but its value matters only when there is not. */
+    if (!md_read_compressed(reader) && !line_span)
+        return false;
+    bool is_first = point->line == 0;
+    point->line += is_first ? md_read_compressed(reader) : (uint32_t)md_read_compressed_signed(reader);
+    point->column += is_first ? md_read_compressed(reader) : (uint32_t)md_read_compressed_signed(reader);
+    return true;
+}
+
+bool md_pdb_find_point(const MdPdb *pdb, MdToken method, uint32_t il_offset, MdSequencePoint *out) {
+    MdToken row = md_token(MD_TABLE_METHOD_DEBUG, md_token_row(method));
+    MdReader reader = md_reader(md_get_blob(pdb->tables, row, MD_METHOD_DEBUG_SEQUENCE_POINTS));
+    MdSequencePoint point = {.document = md_get(pdb->tables, row, MD_METHOD_DEBUG_DOCUMENT)};
+    md_read_compressed(&reader); /* the signature of the locals */
+    if (!point.document)
+        point.document = read_document(&reader);
+
+    bool is_found = false;
+    for (bool is_first = true; md_reader_rest(&reader).size; is_first = false) {
+        uint32_t advance = md_read_compressed(&reader);
+        if (!advance && !is_first) {
+            point.document = read_document(&reader);
+            continue;
+        }
+        point.il_offset += advance;
+        if (point.il_offset > il_offset)
+            break;
+        if (read_position(&reader, &point) && !reader.failed) {
+            *out = point;
+            is_found = true;
+        }
+    }
+    return is_found;
+}
+
+void md_pdb_append_document(const MdPdb *pdb, MdToken document, Text *text) {
+    MdReader reader = md_reader(md_get_blob(pdb->tables, document, MD_DOCUMENT_NAME));
+    char separator = (char)md_read_u8(&reader);
+    for (bool is_first = true; md_reader_rest(&reader).size; is_first = false) {
+        if (separator && !is_first)
+            text_append_char(text, separator);
+        Bytes part = md_blob(pdb->tables, md_read_compressed(&reader));
+        if (part.size)
+            text_append_bytes(text, part.data, part.size);
+    }
+}

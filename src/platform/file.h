@@ -1,0 +1,48 @@
+/* Files and paths. Failures are ERROR_IO, or ERROR_FILE_NOT_FOUND, with a message that names the path.
+ * Strings that are returned live in the given arena. */
+#pragma once
+
+#include "support/array.h"
+#include "support/error.h"
+
+typedef ARRAY(const char *) Names;
+
+bool file_exists(const char *path);
+bool file_is_directory(const char *path);
+bool file_is_executable(const char *path);
+/* 0 when there is no such file. */
+uint64_t file_size(const char *path);
+
+/* Maps a whole file for reading, until file_unmap. */
+MUST_USE bool file_map(const char *path, Bytes *out, Error *error);
+void file_unmap(Bytes bytes);
+
+typedef enum FileMode { FILE_PLAIN, FILE_EXECUTABLE } FileMode;
+
+/* The file appears by rename, so that readers see the old content or the new, and never a part. */
+MUST_USE bool file_write(const char *path, Bytes content, FileMode mode, Error *error);
+/* A name beside `path` that no other process or call uses, for a file that is then renamed to `path`. */
+const char *file_temporary_name(Arena *arena, const char *path);
+MUST_USE bool file_rename(const char *from, const char *to, Error *error);
+/* Removes a file, or a directory with all that it holds. What cannot be removed stays. */
+void file_remove(const char *path);
+
+/* Makes the directory and any parents that are missing. */
+MUST_USE bool file_make_directories(const char *path, Error *error);
+/* The names in a directory, sorted; none when it cannot be read. */
+Names file_list(Arena *arena, const char *directory);
+/* Makes and returns a folder of kiln's cache, which is $KILN_CACHE_DIR, $XDG_CACHE_HOME/kiln or ~/.cache/kiln.
+ * NULL on failure. */
+const char *file_cache_directory(Arena *arena, const char *folder, Error *error);
+
+const char *path_join(Arena *arena, const char *directory, const char *name);
+/* Absolute, with no symbolic link in it. NULL when there is no such file. */
+const char *path_resolve(Arena *arena, const char *path);
+/* "." when the path has no directory. */
+const char *path_directory(Arena *arena, const char *path);
+/* The last component; it points into `path`. */
+const char *path_name(const char *path);
+/* The last component without its last extension. */
+const char *path_stem(Arena *arena, const char *path);
+/* `extension` includes its dot, and may have several. Case is ignored. */
+bool path_has_extension(const char *path, const char *extension);

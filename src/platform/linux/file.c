@@ -1,0 +1,216 @@
+#include "platform/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool failed(Error *error, const char *action, const char *path) {
+    return error_set(error, ERROR_IO, "cannot %s '%s': %s", action, path, strerror(errno));
+}
+
+bool file_exists(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+}
+
+bool file_is_directory(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool file_is_executable(const char *path) {
+    return file_exists(path) && access(path, X_OK) == 0;
+}
+
+uint64_t file_size(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
+static bool map_descriptor(int descriptor, const char *path, Bytes *out, Error *error) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return failed(error, "read", path);
+    if (!S_ISREG(status.st_mode))
+        return error_set(error, ERROR_IO, "cannot read '%s': it is not a regular file", path);
+    size_t size = (size_t)status.st_size;
+    const void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : "";
+    if (data == MAP_FAILED)
+        return failed(error, "read", path);
+    *out = (Bytes){.data = data, .size = size};
+    return true;
+}
+
+bool file_map(const char *path, Bytes *out, Error *error) {
+    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) {
+        bool is_missing = errno == ENOENT || errno == ENOTDIR;
+        failed(error, "read", path);
+        error->kind = is_missing ? ERROR_FILE_NOT_FOUND : ERROR_IO;
+        return false;
+    }
+    bool is_mapped = map_descriptor(descriptor, path, out, error);
+    close(descriptor);
+    return is_mapped;
+}
+
+void file_unmap(Bytes bytes) {
+    if (bytes.size)
+        munmap((void *)bytes.data, bytes.size);
+}
+
+static bool write_all(int descriptor, Bytes content) {
+    for (size_t done = 0; done < content.size;) {
+        ssize_t written = write(descriptor, content.data + done, content.size - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += (size_t)MAX(written, 0);
+    }
+    return true;
+}
+
+static bool write_new_file(const char *path, Bytes content, FileMode mode) {
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode == FILE_EXECUTABLE ? 0777 : 0666);
+    if (descriptor < 0)
+        return false;
+    bool is_written = write_all(descriptor, content);
+    return close(descriptor) == 0 && is_written;
+}
+
+bool file_write(const char *path, Bytes content, FileMode mode, Error *error) {
+    Arena arena = {0};
+    const char *temporary = file_temporary_name(&arena, path);
+    bool is_written =
+        write_new_file(temporary, content, mode) ? file_rename(temporary, path, error) : failed(error, "write", path);
+    if (!is_written)
+        unlink(temporary);
+    arena_free(&arena);
+    return is_written;
+}
+
+const char *file_temporary_name(Arena *arena, const char *path) {
+    static unsigned counter;
+    return arena_format(arena, "%s.%d-%u.tmp", path, getpid(), __atomic_fetch_add(&counter, 1, __ATOMIC_RELAXED));
+}
+
+bool file_rename(const char *from, const char *to, Error *error) {
+    /* Renaming would put a plain file in the place of /dev/null. */
+    struct stat status;
+    if (stat(to, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
+        return error_set(error, ERROR_IO, "cannot write '%s': it is not a regular file", to);
+    return rename(from, to) == 0 || failed(error, "write", to);
+}
+
+static int remove_entry(const char *path, UNUSED const struct stat *status, UNUSED int kind, UNUSED struct FTW *walk) {
+    remove(path);
+    return 0;
+}
+
+void file_remove(const char *path) {
+    enum { OPEN_DIRECTORIES = 16 };
+    nftw(path, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
+}
+
+bool file_make_directories(const char *path, Error *error) {
+    if (file_is_directory(path))
+        return true;
+    Arena arena = {0};
+    const char *parent = path_directory(&arena, path);
+    bool has_parent = !strcmp(parent, path) || file_make_directories(parent, error);
+    arena_free(&arena);
+    if (!has_parent)
+        return false;
+    /* Another process may make it first. */
+    return mkdir(path, 0777) == 0 || (errno == EEXIST && file_is_directory(path)) ||
+           failed(error, "make the folder", path);
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+Names file_list(Arena *arena, const char *directory) {
+    Names names = {0};
+    DIR *stream = opendir(directory);
+    if (!stream)
+        return names;
+    for (const struct dirent *entry; (entry = readdir(stream));) {
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            ARRAY_PUSH(arena, &names, arena_string(arena, entry->d_name));
+    }
+    closedir(stream);
+    if (names.count)
+        qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
+    return names;
+}
+
+static const char *cache_root(Arena *arena) {
+    static const struct {
+        const char *variable;
+        const char *suffix;
+    } places[] = {{"KILN_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/kiln"}, {"HOME", "/.cache/kiln"}};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        const char *value = getenv(places[i].variable);
+        if (value && *value)
+            return arena_format(arena, "%s%s", value, places[i].suffix);
+    }
+    return NULL;
+}
+
+const char *file_cache_directory(Arena *arena, const char *folder, Error *error) {
+    const char *root = cache_root(arena);
+    if (!root) {
+        error_set(error, ERROR_IO, "there is no home folder to keep a cache in; set KILN_CACHE_DIR");
+        return NULL;
+    }
+    const char *path = path_join(arena, root, folder);
+    if (!file_make_directories(path, error)) {
+        error_set_detail(error, "set KILN_CACHE_DIR to a folder that can be written");
+        return NULL;
+    }
+    return path_resolve(arena, path);
+}
+
+const char *path_join(Arena *arena, const char *directory, const char *name) {
+    size_t length = strlen(directory);
+    return arena_format(arena, "%s%s%s", directory, length && directory[length - 1] != '/' ? "/" : "", name);
+}
+
+const char *path_resolve(Arena *arena, const char *path) {
+    char resolved[PATH_MAX];
+    return realpath(path, resolved) ? arena_string(arena, resolved) : NULL;
+}
+
+const char *path_directory(Arena *arena, const char *path) {
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return ".";
+    return slash == path ? "/" : arena_format(arena, "%.*s", (int)(slash - path), path);
+}
+
+const char *path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_stem(Arena *arena, const char *path) {
+    char *stem = arena_string(arena, path_name(path));
+    char *dot = strrchr(stem, '.');
+    if (dot && dot != stem)
+        *dot = '\0';
+    return stem;
+}
+
+bool path_has_extension(const char *path, const char *extension) {
+    size_t length = strlen(path), extension_length = strlen(extension);
+    return length > extension_length && !strcasecmp(path + length - extension_length, extension);
+}
