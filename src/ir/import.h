@@ -1,0 +1,18 @@
+/* Gives any method its IR: from checked IL, or made by kiln for intrinsics, stubs and calls into native code. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* What the front end must know of the program, the same for both engines. */
+typedef struct IrEnvironment {
+    void *context;
+    /* kiln's implementation of an FCall, a QCall or a library method that it overrides; otherwise NULL. */
+    const NativeFunction *(*find_native)(Method *method);
+    /* A runtimeconfig.json setting, or NULL. Feature switches that have one are folded. */
+    const char *(*find_setting)(void *context, const char *name);
+} IrEnvironment;
+
+/* `method` is exact or has placeholders, and is not abstract. Never fails: see IrFunction.failure, whose `detail`
+ * gives the IL offset. Branches on constants are folded, and IL that this leaves unreachable is not resolved.
+ * The caller frees the result. May be called from any thread. */
+IrFunction *ir_import(const IrEnvironment *environment, Method *method);

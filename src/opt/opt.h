@@ -1,0 +1,22 @@
+/* The passes that serve both engines. */
+#pragma once
+
+#include "ir/import.h"
+
+typedef enum OptLevel {
+    OPT_QUICK, /* no inlining: for a method's first run in the interpreter, and for -O0 */
+    OPT_COLD,  /* inlines what makes the code no larger, and what asks for it */
+    OPT_HOT,   /* also inlines for speed, most of all in loops */
+} OptLevel;
+
+/* Keeps the optimised IR of the methods that it has considered for inlining. Belongs to one thread at a time.
+ * A result depends only on the method, the level and the environment, never on what was asked before. */
+typedef struct Optimiser Optimiser;
+
+Optimiser *optimiser_new(const IrEnvironment *environment);
+void optimiser_free(Optimiser *optimiser);
+
+/* Imports and optimises a method; see ir_import. The result has no unreachable block or region, and no unused handle
+ * among its operands. Its blocks are in reverse postorder, and a block that cannot return ends in IR_UNREACHABLE.
+ * The caller frees it. */
+IrFunction *optimise_method(Optimiser *optimiser, Method *method, OptLevel level);

@@ -1,0 +1,65 @@
+/* Throwing and catching, across compiled code, the interpreter and the runtime's own C.
+ *
+ * A throw passes through C frames without running anything in them, so C code holds no lock and no malloc'ed memory
+ * across a call that may throw, unless it catches. */
+#pragma once
+
+#include "ir/ir.h"
+#include "runtime/object.h"
+
+_Noreturn void runtime_throw(Object *object);
+_Noreturn void runtime_rethrow(Object *object);
+_Noreturn void runtime_resume(Object *exception, uint64_t token);
+_Noreturn void runtime_throw_fault(IrFault fault);
+_Noreturn void runtime_throw_error(const Error *error);
+_Noreturn void runtime_throw_described(ErrorKind kind, String *message, String *subject);
+/* A CoreLib exception by full name, made with the message, or by its default constructor when `format` is NULL. */
+_Noreturn void runtime_throw_new(const char *type_name, const char *format, ...) PRINTF_LIKE(2);
+/* The same with one of CoreLib's own resource strings as the message; `parameter` is ArgumentException's, or NULL. */
+_Noreturn void runtime_throw_resource(const char *type_name, const char *resource, const char *parameter);
+
+/* Calls `body`, and returns the exception that escaped from it, or NULL. */
+Object *runtime_try(void (*body)(void *context), void *context);
+
+/* How compiled code describes an IrRegion. A function's regions are one array, and each landing pad has the one
+ * clause `catch ptr @region` for the innermost. The pad receives the exception, already unwrapped if the region asks
+ * for that, and a token whose low 16 bits are the index of the region whose handler must run. The rest of the token is
+ * the unwinder's own. */
+typedef struct CompiledRegion {
+    /* Distance from this member to the Type that it catches or to its CompiledFilter; 0 for a fault. */
+    int32_t subject;
+    uint16_t index;
+    uint16_t parent; /* an index, or NO_PARENT_REGION */
+    uint8_t kind;    /* IrRegionKind */
+    uint8_t unwraps;
+} CompiledRegion;
+
+enum { NO_PARENT_REGION = 0xFFFF };
+
+typedef enum FrameRecordKind {
+    RECORD_FILTERS, /* a compiled function that has filters; the variables that they share follow the record */
+    RECORD_INTERPRETER,
+    RECORD_RUNTIME,
+} FrameRecordKind;
+
+/* Lies in its owner's stack frame, which links it on entry and unlinks it on return. The unwinder unlinks the records
+ * of the frames that it abandons. */
+typedef struct FrameRecord {
+    struct FrameRecord *previous;
+    uint64_t kind; /* FrameRecordKind */
+} FrameRecord;
+
+typedef int32_t CompiledFilter(FrameRecord *record, Object *exception);
+
+extern _Thread_local FrameRecord *runtime_frame_records;
+
+/* The personality of compiled functions. Nothing calls it: it only makes LLVM write the call-site tables. */
+void runtime_personality(void);
+
+typedef struct StackFrame {
+    Method *method;     /* canonical when the code is shared; variants are left out */
+    uint32_t il_offset; /* UINT32_MAX when it is not known */
+} StackFrame;
+
+/* Visits this thread's managed frames, innermost first, until `visit` returns false. Allocates no object. */
+void runtime_walk_stack(bool (*visit)(void *context, StackFrame frame), void *context);

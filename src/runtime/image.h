@@ -1,0 +1,28 @@
+/* What the compiler built into this executable. Every function also works under `kiln run`, where there is no image
+ * and nothing is found. All may be called from any thread. */
+#pragma once
+
+#include "runtime/runtime.h"
+
+struct ImageLookup;
+
+/* Registers the image's roots. Runs after gc_start and before any type is loaded. */
+void image_start(void);
+
+/* For LoaderHost. A prebuilt type is loaded, and has its vtable, dispatch table and dictionary; LoaderHost.type_loaded
+ * is not called for it. Its statics may be NULL. */
+Type *image_find_type(void *context, uint64_t hash);
+Method *image_find_method(void *context, uint64_t hash);
+String *image_find_literal(const void *utf16, size_t length);
+
+/* The address that compiled code uses for a canonical method, or NULL. When `is_compiled` comes back false, that
+ * address is a stub which enters the interpreter; it is still the method's one address. */
+void *image_find_code(const Method *canonical, bool *is_compiled);
+/* The canonical method whose code or stub starts exactly there, or NULL. Does not throw. */
+Method *image_method_at(const void *start);
+/* The image's stub for a vtable slot, or NULL when it has none for that number. */
+void *image_slot_stub(uint32_t slot);
+
+/* Generated code calls this when it finds null in a dictionary. `context` is the exact Type or Method that owns the
+ * dictionary. Fills the entry and returns its value. */
+void *image_fill_dictionary(void *context, const struct ImageLookup *lookup);

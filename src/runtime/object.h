@@ -1,0 +1,52 @@
+/* Managed objects as C sees them. Anything here that allocates may collect, and throws when memory is exhausted.
+ * Store a reference into an object with gc_store. */
+#pragma once
+
+#include "gc/gc.h"
+#include "support/text.h"
+#include "types/member.h"
+
+typedef struct String {
+    Type *type;
+    int32_t length;
+    uint16_t characters[];
+} String;
+
+typedef struct Array {
+    Type *type;
+    uint32_t length; /* of all dimensions together */
+    uint32_t padding;
+    uint8_t data[]; /* a vector's elements; otherwise int32 lengths, then lower bounds, then elements */
+} Array;
+
+static inline void *object_data(Object *object) {
+    return (uint8_t *)object + OBJECT_DATA_OFFSET;
+}
+
+static inline void *array_data(Array *array) {
+    return (uint8_t *)array + type_array_data_offset(array->type);
+}
+
+Object *runtime_new(Type *type);
+Array *runtime_new_vector(Type *vector_type, int64_t length);
+Array *runtime_new_vector_of(Type *element, int64_t length);
+Array *runtime_new_array(Type *array_type, int32_t count, const int32_t *constructor_arguments);
+String *runtime_new_string(int64_t length);
+String *runtime_string_from_utf16(const void *utf16, size_t length);
+String *runtime_string_from_utf8(const char *utf8);           /* NULL gives NULL */
+void runtime_append_string(Text *text, const String *string); /* as UTF-8 */
+/* The one string with these contents that literals and String.Intern give. It is never collected. */
+String *runtime_intern_utf16(const void *utf16, size_t length);
+
+/* Copies a value of any type to any place, with the write barrier. */
+void runtime_copy_value(Type *type, void *destination, const void *source);
+/* As `box` does: a reference is returned as it is, and a Nullable gives its value or null. */
+Object *runtime_box(Type *type, const void *value);
+void runtime_unbox_nullable(void *destination, Type *nullable, Object *object);
+int32_t runtime_identity_hash(Object *object);
+
+/* The objects that stand for the loader's. A type has one, which lives as long as it does. */
+Object *runtime_type_object(Type *type);
+Type *runtime_type_from_object(Object *runtime_type);
+Object *runtime_field_object(Type *owner, MdToken token); /* a RuntimeFieldInfoStub */
+Object *runtime_method_object(Method *method);            /* a RuntimeMethodInfoStub */

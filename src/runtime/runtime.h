@@ -1,0 +1,55 @@
+/* The state of the one program that this process runs. */
+#pragma once
+
+#include "ir/import.h"
+#include "runtime/object.h"
+
+typedef struct Setting {
+    const char *name;
+    const char *value;
+} Setting;
+
+/* A library that came with the program. */
+typedef struct NativeLibrary {
+    const char *name; /* its file name */
+    const char *path; /* NULL when it is embedded or lies beside the executable */
+    Bytes bytes;      /* the file, when it is embedded */
+} NativeLibrary;
+
+/* All that `kiln run` or an executable gives the runtime. It lives as long as the process. */
+typedef struct Program {
+    Module *modules; /* the first has the entry point */
+    uint32_t module_count;
+    const NativeLibrary *native_libraries;
+    uint32_t native_library_count;
+    const Setting *settings;
+    uint32_t setting_count;
+    const struct Image *image; /* what the compiler built; NULL under `kiln run` */
+} Program;
+
+/* The interpreter, which lies above the runtime. */
+typedef struct Engine {
+    /* Called like the method, with the Method in the scratch register that trampolines and entry stubs set. */
+    void (*entry)(void);
+} Engine;
+
+typedef struct Runtime {
+    const Program *program;
+    const char *base_directory; /* ends in a slash */
+    IrEnvironment environment;
+    Engine engine;
+} Runtime;
+
+/* Globals, because prebuilt data and generated code refer to them by symbol. */
+extern Runtime runtime;
+extern Loader runtime_loader;
+
+const char *runtime_setting(const char *name); /* NULL when it is not set */
+
+static inline Type *runtime_known(KnownType known) {
+    Type *type = LOAD_ACQUIRE(runtime_loader.known[known]);
+    return LIKELY(type) ? type : loader_known(&runtime_loader, known);
+}
+
+/* Runs the exit handlers and ends the process, as Environment.Exit does. */
+_Noreturn void runtime_exit(int status);

@@ -1,0 +1,24 @@
+/* What layout and calls need to know of the machine that will run the program. Every target is little-endian and has
+ * 8-byte pointers. Nothing in shared code may ask the host instead. */
+#pragma once
+
+#include "support/base.h"
+
+enum { TARGET_POINTER_SIZE = 8 };
+
+typedef enum NativeConvention { NATIVE_CONVENTION_SYSTEM_V } NativeConvention;
+
+typedef struct Target {
+    const char *runtime_identifier;
+    const char *triple;
+    const char *default_cpu;
+    NativeConvention native_convention;
+    uint8_t integer_argument_registers;
+    uint8_t float_argument_registers;
+    uint8_t vector_size; /* of Vector<T> */
+} Target;
+
+/* NULL when the runtime identifier is unknown. */
+const Target *target_find(const char *runtime_identifier);
+/* The target that this code was itself compiled for. */
+const Target *target_current(void);
