@@ -1,0 +1,41 @@
+/* Operating-system threads, and the little that they need to wait for each other. All preserve errno. */
+#pragma once
+
+#include "support/base.h"
+
+typedef struct StackBounds {
+    uint8_t *low;  /* the lowest usable address; the guard lies below it */
+    uint8_t *high; /* above every frame */
+} StackBounds;
+
+/* This thread's. Costs a system call the first time; after that it is safe in a signal handler. */
+StackBounds thread_stack_bounds(void);
+
+/* Starts a detached thread. `stack_size` is 0 for the default. False when the system refuses. */
+MUST_USE bool thread_start(void *(*run)(void *argument), void *argument, size_t stack_size);
+/* Has `function` called when this thread exits. Every caller must pass the same function. */
+void thread_at_exit(void (*function)(void *argument), void *argument);
+/* The kernel's number for this thread. */
+uint32_t thread_id(void);
+/* What debuggers show. The main thread keeps its name, which is the process's. */
+void thread_set_name(uint32_t id, const char *name);
+void thread_yield(void);
+/* One step of a spin loop. */
+void thread_pause(void);
+/* A memory barrier on every thread of the process. */
+void thread_fence_all(void);
+
+/* Nanoseconds since some moment in the past. */
+uint64_t clock_now(void);
+#define NO_DEADLINE UINT64_MAX
+
+/* Sleeps if `*word` is `expected`, until thread_wake or clock_now reaches `deadline`. May return for no reason; false
+ * only when the deadline has passed. Both are safe in a signal handler. */
+bool thread_wait(uint32_t *word, uint32_t expected, uint64_t deadline);
+void thread_wake(uint32_t *word, int32_t count);
+
+/* Stopping another thread wherever it is. The thread runs `handler`, with all its registers and its red zone saved on
+ * its own stack above the handler's frame. */
+void thread_set_stop_handler(void (*handler)(void));
+void thread_allow_stops(void);
+void thread_request_stop(uint32_t id);
