@@ -30,7 +30,7 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/unit/%,$(wildcard tests/u
 UNIT_HELPERS := $(patsubst %,$(BUILD)/obj/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*/*.c)))
 UNIT_LIBRARY := $(BUILD)/obj/libkiln_unit_helpers.a
 
-.PHONY: all unit-tests clean print-flags
+.PHONY: all unit-tests clean print-flags print-llvm-version
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -67,6 +67,9 @@ $(BUILD)/obj/%.o: %
 
 print-flags:
 	@echo $(CPPFLAGS) -Itests/unit $(CFLAGS)
+
+print-llvm-version:
+	@echo $(LLVM_VERSION)
 
 clean:
 	rm -rf $(BUILD)

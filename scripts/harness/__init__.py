@@ -1,0 +1,1 @@
+"""Builds test programs, and runs the linters, tests and benchmarks."""

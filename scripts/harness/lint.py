@@ -1,0 +1,78 @@
+"""The formatters, the linters, and the rule that imports run one way."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from .runner import Test
+from .shell import BUILD, ROOT, Command, Failure, must_succeed
+
+# A folder of src/ may include only itself and those after it.
+TOOL_LAYERS = ["cli", "aot", "project", "codegen"]
+RUNTIME_LAYERS = ["host", "corelib", "interp", "runtime", "gc", "opt", "ir", "types", "metadata", "platform", "support"]
+LAYERS = TOOL_LAYERS + RUNTIME_LAYERS
+# Headers of shared libraries that executables must not need.
+TOOL_ONLY_HEADERS = ("llvm-c/", "jansson.h")
+LINT_SECONDS = 900
+
+
+def project_files() -> list[Path]:
+    folders = [ROOT / name for name in ("src", "tests", "scripts", ".ci")]
+    return sorted(path for folder in folders for path in folder.rglob("*") if path.is_file())
+
+
+def is_script(path: Path, interpreter: bytes) -> bool:
+    return not path.suffix and path.read_bytes().startswith(b"#!/usr/bin/env " + interpreter)
+
+
+def import_faults(path: Path) -> list[str]:
+    name = path.relative_to(ROOT)
+    layer = name.parts[1]
+    if layer not in LAYERS:
+        return [f"{name}: the folder has no place in the order that {Path(__file__).name} lists"]
+    faults = []
+    for bracket, header in re.findall(r'^#\s*include ([<"])(.+?)[>"]', path.read_text(), re.MULTILINE):
+        if bracket == '"' and header.split("/")[0] not in LAYERS[LAYERS.index(layer) :]:
+            faults.append(f"{name}: {header} is not in {layer}/ or a folder below it")
+        if layer in RUNTIME_LAYERS and header.startswith(TOOL_ONLY_HEADERS):
+            faults.append(f"{name}: executables must not depend on {header}")
+    return faults
+
+
+def check_imports(files: Sequence[Path]) -> None:
+    faults = [fault for path in files for fault in import_faults(path)]
+    if faults:
+        raise Failure("\n".join(faults))
+
+
+def tool_test(name: str, command: Command, files: Sequence[Path]) -> list[Test]:
+    return [Test(name, partial(must_succeed, [*command, *files], LINT_SECONDS))] if files else []
+
+
+def c_tests(files: Sequence[Path]) -> list[Test]:
+    llvm = must_succeed(["make", "-s", "--no-print-directory", "print-llvm-version"], 60).stdout.decode().strip()
+    flags = must_succeed(["make", "-s", "--no-print-directory", "print-flags"], 60).stdout.decode().split()
+    flags = [flag for flag in flags if not flag.startswith("-ffile-prefix-map")]
+    tests = tool_test("clang-format", [f"clang-format-{llvm}", "--dry-run", "--Werror"], files)
+    tests.append(Test("imports", partial(check_imports, [f for f in files if f.is_relative_to(ROOT / "src")])))
+    for name in (path.relative_to(ROOT) for path in files if path.suffix == ".c"):
+        command: Command = [f"clang-tidy-{llvm}", "--quiet", name, "--", *flags]
+        tests.append(Test(f"clang-tidy {name}", partial(must_succeed, command, LINT_SECONDS)))
+    return tests
+
+
+def lint_tests(paths: Sequence[Path]) -> list[Test]:
+    """For the given files and folders, or else for the whole project."""
+    roots = [path.resolve() for path in paths] or [ROOT]
+    files = [file for file in project_files() if any(file.is_relative_to(root) for root in roots)]
+    c_files = [file for file in files if file.suffix in (".c", ".h")]
+    python = [file for file in files if file.suffix == ".py" or is_script(file, b"python3")]
+    typed = [file for file in python if not file.is_relative_to(ROOT / "tests")]
+    return [
+        *tool_test("shellcheck", ["shellcheck", "-x"], [file for file in files if is_script(file, b"bash")]),
+        *tool_test("ruff check", ["ruff", "check", "--no-cache"], python),
+        *tool_test("ruff format", ["ruff", "format", "--no-cache", "--diff"], python),
+        *tool_test("mypy", ["mypy", "--cache-dir", BUILD / "mypy"], typed),
+        *(c_tests(c_files) if c_files else []),
+    ]

@@ -1,0 +1,86 @@
+"""Runs programs with `dotnet` and with kiln, and compares standard output and exit status."""
+
+import shutil
+import tempfile
+from collections.abc import Sequence
+from functools import cache, partial
+from itertools import zip_longest
+from pathlib import Path
+
+from .dotnet import compile_program, option
+from .runner import Test
+from .shell import KILN, ROOT, Command, Failure, Outcome, execute, must_succeed
+
+PROGRAMS = ROOT / "tests/programs"
+# `run` is `kiln run`; the others are values of `kiln build --aot`.
+USUAL_MODES = ["run", "none", "full", "random:1"]
+RUN_SECONDS = 120
+BUILD_SECONDS = 1200
+
+
+def find_sources(folder: Path, filters: Sequence[str]) -> list[Path]:
+    """A filter is the path of a file or folder anywhere, or part of a path under `folder`."""
+
+    def under(path: Path) -> list[Path]:
+        return [file for file in (path, *sorted(path.rglob("*"))) if file.suffix in (".cs", ".il")]
+
+    if not filters:
+        return under(folder)
+    sources: list[Path] = []
+    for text in filters:
+        is_path = Path(text).is_file() or ("/" in text and Path(text).is_dir())
+        matches = [source for source in under(folder) if text in str(source.relative_to(folder))]
+        found = under(Path(text).resolve()) if is_path else matches
+        if not found:
+            raise Failure(f"no program matches '{text}'")
+        sources += found
+    return list(dict.fromkeys(sources))
+
+
+def run_program(command: Command, source: Path) -> Outcome:
+    variables = dict(setting.split("=", 1) for setting in option(source, "env"))
+    return execute([*command, *option(source, "args")], RUN_SECONDS, variables)
+
+
+@cache
+def reference(source: Path) -> tuple[Path, Outcome]:
+    dll = compile_program(source)
+    expected = run_program(["dotnet", dll], source)
+    if not expected.stdout:
+        raise Failure(f"dotnet printed nothing, and exited with {expected.status}\n{expected.text}")
+    return dll, expected
+
+
+def build_executable(dll: Path, mode: str, scratch: Path) -> Path:
+    """Builds from a copy and deletes it, so that the executable cannot lean on its input."""
+    inputs = Path(shutil.copytree(dll.parent, scratch / "input"))
+    output = scratch / dll.stem
+    must_succeed([KILN, "build", inputs / dll.name, "-o", output, "--aot", mode], BUILD_SECONDS)
+    shutil.rmtree(inputs)
+    return output
+
+
+def require_same(expected: Outcome, actual: Outcome) -> None:
+    errors = actual.stderr.decode(errors="replace").strip()
+    lines = zip_longest(expected.stdout.split(b"\n"), actual.stdout.split(b"\n"))
+    for number, (want, got) in enumerate(lines, 1):
+        if want != got:
+            raise Failure(f"line {number}: expected {want!r}, got {got!r} (exit status {actual.status})\n{errors}")
+    if expected.status != actual.status:
+        raise Failure(f"exit status: expected {expected.status}, got {actual.status}\n{errors}")
+
+
+def compare(source: Path, mode: str) -> None:
+    dll, expected = reference(source)
+    with tempfile.TemporaryDirectory(prefix="kiln-test-") as scratch:
+        command: Command = [KILN, "run", dll, "--"] if mode == "run" else [build_executable(dll, mode, Path(scratch))]
+        require_same(expected, run_program(command, source))
+
+
+def program_tests(filters: Sequence[str], modes: Sequence[str]) -> list[Test]:
+    sources = find_sources(PROGRAMS, filters)
+    return [
+        Test(f"{source.parent.name}/{source.name} ({mode})", partial(compare, source, mode))
+        for mode in modes
+        for source in sources
+    ]

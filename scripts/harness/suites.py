@@ -1,0 +1,51 @@
+"""The suites that need no comparison with `dotnet`: unit tests, the command line, and checking the framework."""
+
+import importlib.util
+import inspect
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from .dotnet import framework_directory
+from .runner import Test
+from .shell import BUILD, KILN, ROOT, Failure, must_succeed
+
+TEST_SECONDS = 600
+
+
+def unit_tests() -> list[Test]:
+    variables = {"KILN_TEST_FRAMEWORK": str(framework_directory())}
+    names = [source.relative_to(ROOT).with_suffix("") for source in sorted(ROOT.glob("tests/unit/*/*_test.c"))]
+    return [Test(str(name), partial(must_succeed, [BUILD / name], TEST_SECONDS, variables)) for name in names]
+
+
+def run_in_scratch_folder(function: Callable[[Path], None]) -> None:
+    # The name has what a careless quotation or encoding would break.
+    with tempfile.TemporaryDirectory(prefix="kiln tëst ") as scratch:
+        try:
+            function(Path(scratch).resolve())
+        except AssertionError as error:
+            where = inspect.trace()[-1]
+            raise Failure(f"{Path(where.filename).name}:{where.lineno}: {error}") from None
+
+
+def command_line_tests() -> list[Test]:
+    """Each `test_` function in tests/cli, which is given an empty folder."""
+    tests = []
+    for path in sorted(ROOT.glob("tests/cli/*_test.py")):
+        spec = importlib.util.spec_from_file_location(path.stem, path)
+        assert spec and spec.loader
+        module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        for name, function in inspect.getmembers(module, inspect.isfunction):
+            if name.startswith("test_"):
+                tests.append(Test(f"cli/{path.stem}.{name}", partial(run_in_scratch_folder, function)))
+    return tests
+
+
+def framework_tests() -> list[Test]:
+    return [
+        Test(f"check {dll.name}", partial(must_succeed, [KILN, "check", dll], TEST_SECONDS))
+        for dll in sorted(framework_directory().glob("*.dll"))
+    ]
