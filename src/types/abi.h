@@ -10,6 +10,7 @@
  * Whoever produces an integer of 8 or 16 bits extends it to 32. */
 #pragma once
 
+#include "platform/call.h"
 #include "types/member.h"
 
 typedef struct AbiPart {
@@ -35,12 +36,6 @@ typedef struct Shape {
     uint8_t result_count;
     uint8_t results[2]; /* Scalar */
 } Shape;
-
-/* The registers that results come back in, each kind filled in order. */
-typedef struct CallResult {
-    uint64_t integers[2];
-    uint64_t floats[2];
-} CallResult;
 
 AbiValue abi_classify(Type *type);
 const Shape *abi_intern_shape(Loader *loader, Shape shape);

@@ -1,0 +1,27 @@
+/* The registers of x64 under the System V convention, for both C and assembly. Include platform/call.h instead. */
+#pragma once
+
+#define CALL_INTEGER_REGISTERS 6
+#define CALL_FLOAT_REGISTERS 8
+
+/* Offsets in the structs of platform/call.h, which checks them. */
+#define REGISTERS_FLOATS 48
+#define INCOMING_SCRATCH 112
+#define INCOMING_RESULT 128
+#define INCOMING_FRAME 160
+#define RESULT_FLOATS 16
+
+/* MachineState.saved holds the registers that a call preserves, but for the frame pointer: rbx and r12 to r15. */
+#define SAVED_REGISTER_COUNT 5
+#define SAVED_REGISTER_DWARF_NUMBERS {3, 12, 13, 14, 15}
+#define FRAME_POINTER_DWARF_NUMBER 6
+#define STATE_FRAME 0
+#define STATE_STACK 8
+#define STATE_ADDRESS 16
+#define STATE_SAVED 24
+
+#define TRAMPOLINE_SIZE 16
+#define TRAMPOLINE_BLOCK_SIZE 0x2000
+#define TRAMPOLINE_DATA_DISTANCE 0x10000000
+
+#define CPU_ENTRY_STUB_CODE(handler) "leaq " #handler "(%rip), %r11\n\tjmp call_receive"

@@ -1,0 +1,14 @@
+/* Failures that end the process. Each is reported once, from C and with no managed code, as a short message and the
+ * thread's managed frames on standard error, and ends with SIGABRT. */
+#pragma once
+
+#include "support/base.h"
+
+/* Makes stack overflows and wild accesses report themselves. Called once, on the main thread. */
+void runtime_catch_fatal_signals(void);
+/* Gives this thread the spare stack that reports run on. Every thread that runs managed code does this, the main one
+ * too, and undoes it before it ends. */
+void runtime_fatal_attach_thread(void);
+void runtime_fatal_detach_thread(void);
+
+_Noreturn void runtime_fatal(const char *format, ...) PRINTF_LIKE(1);
