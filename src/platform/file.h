@@ -29,6 +29,8 @@ void file_remove(const char *path);
 
 /* Makes the directory and any parents that are missing. */
 MUST_USE bool file_make_directories(const char *path, Error *error);
+/* A new, private directory for the caller to remove. NULL on failure. */
+const char *file_make_temporary_directory(Arena *arena, Error *error);
 /* The names in a directory, sorted; none when it cannot be read. */
 Names file_list(Arena *arena, const char *directory);
 /* Makes and returns a folder of kiln's cache, which is $KILN_CACHE_DIR, $XDG_CACHE_HOME/kiln or ~/.cache/kiln.

@@ -3,6 +3,7 @@
 
 #include "support/array.h"
 #include "support/error.h"
+#include "support/text.h"
 
 typedef struct ProjectFile {
     const char *name;    /* an assembly's simple name; otherwise the path relative to the application's folder */
@@ -32,8 +33,15 @@ typedef struct ProjectOptions {
     const char *configuration;     /* NULL for Release */
     const char *const *properties; /* NAME=VALUE, for MSBuild */
     uint32_t property_count;
+    bool accepts_library; /* an assembly with no entry point */
+    Text *sdk_output;     /* receives what the SDK printed when its build fails; may be NULL */
 } ProjectOptions;
 
-/* Builds the input with the SDK first, unless it is an assembly. Close the project whatever the result. */
+/* Builds the input with the SDK first, unless it is an assembly. Close the project whatever the result.
+ * A message names the cause and the remedy, and does not repeat the name of the input. */
 MUST_USE bool project_open(Project *project, const ProjectOptions *options, Error *error);
 void project_close(Project *project);
+/* Whether opening this input starts the SDK, which takes seconds. */
+bool project_needs_sdk(const char *input);
+/* NULL when it is not set. */
+const char *project_setting(const Project *project, const char *name);

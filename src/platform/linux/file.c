@@ -134,6 +134,16 @@ bool file_make_directories(const char *path, Error *error) {
            failed(error, "make the folder", path);
 }
 
+const char *file_make_temporary_directory(Arena *arena, Error *error) {
+    const char *parent = getenv("TMPDIR");
+    if (!parent || !*parent)
+        parent = "/tmp";
+    const char *path = mkdtemp(arena_format(arena, "%s/kiln-XXXXXX", parent));
+    if (!path)
+        failed(error, "make a temporary folder in", parent);
+    return path ? path_resolve(arena, path) : NULL;
+}
+
 static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }

@@ -1,0 +1,106 @@
+#include "project/deps.h"
+
+#include "project/files.h"
+#include "project/json_file.h"
+
+#include <string.h>
+
+/* The runtime identifiers that the host accepts for linux-x64, best first. */
+static const char *const compatible_runtimes[] = {"linux-x64", "linux", "unix-x64", "unix", "any"};
+
+typedef struct Library {
+    Project *project;
+    Names probing_paths;
+    const json_t *assets;
+    const char *package_path; /* under a probing path; may be NULL */
+    bool is_runtime_pack;
+} Library;
+
+static bool member_is(const json_t *object, const char *key, const char *expected) {
+    const char *value = json_file_string(object, key);
+    return value && !strcmp(value, expected);
+}
+
+static const char *locate(const Library *library, const char *asset, const char *local_path) {
+    Arena *arena = &library->project->arena;
+    const char *path = path_join(arena, library->project->directory, local_path);
+    if (file_exists(path))
+        return path;
+    ARRAY_EACH (folder, &library->probing_paths) {
+        path = library->package_path ? arena_format(arena, "%s/%s/%s", *folder, library->package_path, asset) : "";
+        if (file_exists(path))
+            return path_resolve(arena, path);
+    }
+    return NULL;
+}
+
+/* The SDK copies an asset into the application's folder, and keeps its subfolders only if it is for one runtime. */
+static void add_asset(const Library *library, const char *type, const char *asset, const json_t *details) {
+    const char *local_path = json_file_string(details, "localPath");
+    if (!local_path)
+        local_path = json_object_get(details, "rid") ? asset : path_name(asset);
+    const char *path = locate(library, asset, local_path);
+    if (!path)
+        return;
+    /* A native library is copied under its name, which must not lead out of the output's folder. */
+    bool stays_inside = local_path[0] != '/' && !strstr(local_path, "../");
+    if (library->is_runtime_pack)
+        files_add_framework_file(library->project, path);
+    else if (!strcmp(type, "native"))
+        files_add_native_library(library->project, stays_inside ? local_path : path_name(local_path), path);
+    else
+        files_add_assembly(library->project, path, false);
+}
+
+static bool add_specific_assets(const Library *library, const char *type, const char *runtime) {
+    bool has_any = false;
+    const char *asset;
+    json_t *details, *assets = json_object_get(library->assets, "runtimeTargets");
+    json_object_foreach (assets, asset, details) {
+        if (member_is(details, "assetType", type) && member_is(details, "rid", runtime)) {
+            add_asset(library, type, asset, details);
+            has_any = true;
+        }
+    }
+    return has_any;
+}
+
+/* A library's assets for the best runtime replace all its others of that type. */
+static void add_assets(const Library *library, const char *type) {
+    for (size_t i = 0; i < COUNT_OF(compatible_runtimes); i++) {
+        if (add_specific_assets(library, type, compatible_runtimes[i]))
+            return;
+    }
+    const char *asset;
+    json_t *details, *assets = json_object_get(library->assets, type);
+    json_object_foreach (assets, asset, details)
+        add_asset(library, type, asset, details);
+}
+
+static json_t *find_target(const json_t *root) {
+    const json_t *target = json_object_get(root, "runtimeTarget");
+    const char *name = json_is_string(target) ? json_string_value(target) : json_file_string(target, "name");
+    return name ? json_object_get(json_object_get(root, "targets"), name) : NULL;
+}
+
+bool deps_read(Project *project, const char *path, DepsOptions options, Error *error) {
+    json_t *root = json_file_load(path, error);
+    if (!root)
+        return false;
+    const char *name;
+    json_t *assets, *target = find_target(root);
+    json_object_foreach (target, name, assets) {
+        const json_t *description = json_object_get(json_object_get(root, "libraries"), name);
+        Library library = {.project = project,
+                           .probing_paths = options.probing_paths,
+                           .assets = assets,
+                           .package_path = json_file_string(description, "path"),
+                           .is_runtime_pack = member_is(description, "type", "runtimepack")};
+        if (library.is_runtime_pack && !options.uses_runtime_pack)
+            continue;
+        add_assets(&library, "runtime");
+        add_assets(&library, "native");
+    }
+    json_decref(root);
+    return true;
+}
