@@ -1,0 +1,73 @@
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "platform/file.h"
+#include "platform/process.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void show_progress(void *console, const char *phase, uint32_t done, uint32_t total) {
+    console_progress(console, phase, done, total);
+}
+
+static void show_warning(void *console, const char *assembly_path, const char *member, const Error *error) {
+    console_report(console, SEVERITY_WARNING, assembly_path, member, error);
+}
+
+static bool is_input(Project *project, const Options *options, const char *output) {
+    const char *real = path_resolve(&project->arena, output);
+    const char *source = path_resolve(&project->arena, options->project.input);
+    ARRAY_EACH (file, &project->assemblies) {
+        if (real && !strcmp(real, file->path))
+            return true;
+    }
+    return real && source && !strcmp(real, source);
+}
+
+/* Decided before compiling, so that a bad path costs no time. NULL on failure. */
+static const char *choose_output(Project *project, const Options *options, Error *error) {
+    Arena *arena = &project->arena;
+    const char *name = path_stem(arena, project->assemblies.items[0].path);
+    const char *output = options->aot.output ? options->aot.output : name;
+    if (file_is_directory(output) || !*path_name(output))
+        output = path_join(arena, output, name);
+    if (is_input(project, options, output)) {
+        error_set(error, ERROR_IO, "the output '%s' would replace an input; choose another with -o", output);
+        return NULL;
+    }
+    return file_make_directories(path_directory(arena, output), error) ? output : NULL;
+}
+
+static void show_summary(const Console *console, const char *output, const AotSummary *summary) {
+    if (console->width)
+        fprintf(stderr, "%s: %.1f MB in %.1f s; %u methods compiled, %u of them from the cache\n", output,
+                (double)summary->output_size / 1e6, console_seconds(console), summary->compiled_methods,
+                summary->cached_methods);
+}
+
+static bool build(Console *console, Project *project, const Options *options, Error *error) {
+    AotOptions aot = options->aot;
+    aot.reporter = (AotReporter){.context = console, .progress = show_progress, .warning = show_warning};
+    const char *own_path = process_own_path(&project->arena);
+    if (!own_path)
+        return error_set(error, ERROR_TOOL, "kiln cannot find its own files; check that /proc is mounted");
+    aot.library_directory = path_directory(&project->arena, own_path);
+    aot.output = choose_output(project, options, error);
+    AotSummary summary = {0};
+    bool is_built = aot.output && aot_build(project, &aot, &summary, error);
+    console_end_phase(console);
+    if (is_built)
+        show_summary(console, aot.output, &summary);
+    return is_built;
+}
+
+int command_build(const Options *options) {
+    Console console = console_open(true);
+    Project project;
+    Error error;
+    bool is_done = console_open_project(&console, &project, options->project);
+    if (is_done && !(is_done = build(&console, &project, options, &error)))
+        console_report(&console, SEVERITY_ERROR, options->project.input, NULL, &error);
+    project_close(&project);
+    return is_done ? EXIT_DONE : EXIT_BAD_INPUT;
+}

@@ -1,0 +1,251 @@
+#include "cli/options.h"
+
+#include "platform/process.h"
+#include "types/target.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+const char options_help[] =
+    "kiln compiles .NET 10 programs into native executables.\n"
+    "\n"
+    "usage: kiln build INPUT [OPTIONS]           write an executable that needs no .NET\n"
+    "       kiln run INPUT [OPTIONS] [-- ARGS]   interpret the program at once\n"
+    "       kiln check INPUT [OPTIONS]           list invalid IL and unresolved references\n"
+    "       kiln help | version\n"
+    "\n"
+    "INPUT is a .dll, a .csproj or .fsproj, a project's folder, or a single .cs file.\n"
+    "\n"
+    "Options of build:\n"
+    "  -o FILE            the executable, or a folder for it (default: the assembly's name)\n"
+    "  -r RID             the target (default and only one: linux-x64)\n"
+    "  --aot full         compile all that is reachable (default)\n"
+    "  --aot none         compile nothing; the executable interprets\n"
+    "  --aot random:SEED  compile a random half, to test kiln\n"
+    "  -O2 | -Os | -O0    optimise for speed (default), for size, or not at all\n"
+    "  --cpu NAME         the oldest processor to run on, by its LLVM name (default: x86-64-v3)\n"
+    "  -j N               processes that generate code (default: one for each core)\n"
+    "  --no-cache         neither read nor write the cache of compiled code\n"
+    "\n"
+    "Options for an INPUT that the .NET SDK builds first:\n"
+    "  -c CONFIGURATION   (default: Release)\n"
+    "  -p:NAME=VALUE      an MSBuild property; repeatable\n"
+    "\n"
+    "Environment:\n"
+    "  DOTNET_ROOT        the .NET installation to use (default: that of `dotnet` on PATH)\n"
+    "  KILN_CACHE_DIR     the cache (default: ~/.cache/kiln)\n"
+    "\n"
+    "Exit status: 0 done, 1 bad input or failed build, 2 bad usage; `run` gives the program's own.\n";
+
+enum { MAX_JOBS = 1024 };
+
+typedef struct Parser {
+    Options *options;
+    const char **properties;
+    Error *error;
+} Parser;
+
+static bool parse_number(const char *text, uint64_t *out) {
+    char *end;
+    errno = 0;
+    *out = strtoull(text, &end, 10);
+    return isdigit((unsigned char)*text) && !*end && !errno;
+}
+
+static bool set_output(Parser *parser, const char *value) {
+    parser->options->aot.output = value;
+    return true;
+}
+
+static bool set_runtime(Parser *parser, const char *value) {
+    return target_find(value) ||
+           error_set(parser->error, ERROR_ARGUMENT, "kiln cannot build for '%s'; its target is %s", value,
+                     target_current()->runtime_identifier);
+}
+
+static bool set_mode(Parser *parser, const char *value) {
+    static const char random[] = "random:";
+    AotOptions *aot = &parser->options->aot;
+    if (!strcmp(value, "full"))
+        aot->mode = AOT_FULL;
+    else if (!strcmp(value, "none"))
+        aot->mode = AOT_NONE;
+    else if (!strncmp(value, random, strlen(random)) && parse_number(value + strlen(random), &aot->seed))
+        aot->mode = AOT_RANDOM_HALF;
+    else if (!strcmp(value, "profiled"))
+        return error_set(parser->error, ERROR_ARGUMENT, "'--aot profiled' is not implemented; use full or none");
+    else
+        return error_set(parser->error, ERROR_ARGUMENT, "--aot takes full, none or random:SEED, not '%s'", value);
+    return true;
+}
+
+static bool set_optimisation(Parser *parser, const char *value) {
+    static const char *const levels[] = {
+        [AOT_OPTIMISE_SPEED] = "2", [AOT_OPTIMISE_SIZE] = "s", [AOT_OPTIMISE_NOTHING] = "0"};
+    for (size_t level = 0; level < COUNT_OF(levels); level++) {
+        if (!strcmp(value, levels[level])) {
+            parser->options->aot.optimisation = (AotOptimisation)level;
+            return true;
+        }
+    }
+    return error_set(parser->error, ERROR_ARGUMENT, "there is no -O%s; use -O2, -Os or -O0", value);
+}
+
+static bool set_cpu(Parser *parser, const char *value) {
+    parser->options->aot.cpu = value;
+    return true;
+}
+
+static bool set_jobs(Parser *parser, const char *value) {
+    uint64_t jobs;
+    if (!parse_number(value, &jobs) || jobs < 1 || jobs > MAX_JOBS)
+        return error_set(parser->error, ERROR_ARGUMENT, "-j takes a number from 1 to %d, not '%s'", MAX_JOBS, value);
+    parser->options->aot.jobs = (uint32_t)jobs;
+    return true;
+}
+
+static bool set_no_cache(Parser *parser, UNUSED const char *value) {
+    parser->options->aot.use_cache = false;
+    return true;
+}
+
+static bool set_configuration(Parser *parser, const char *value) {
+    parser->options->project.configuration = value;
+    return true;
+}
+
+static bool add_property(Parser *parser, const char *value) {
+    if (*value == '=' || !strchr(value, '='))
+        return error_set(parser->error, ERROR_ARGUMENT, "-p: takes NAME=VALUE, not '%s'", value);
+    parser->properties[parser->options->project.property_count++] = value;
+    return true;
+}
+
+static bool ask_for_help(Parser *parser, UNUSED const char *value) {
+    parser->options->command = COMMAND_HELP;
+    return true;
+}
+
+typedef enum ValueForm {
+    VALUE_NONE,
+    VALUE_JOINED,   /* -O2 */
+    VALUE_SEPARATE, /* -j 2, -j2, --cpu NAME or --cpu=NAME */
+} ValueForm;
+
+typedef struct Option {
+    const char *name;
+    bool (*apply)(Parser *parser, const char *value);
+    ValueForm form;
+    bool is_for_build_only;
+} Option;
+
+static const Option known_options[] = {
+    {"-o", set_output, VALUE_SEPARATE, true},       {"-r", set_runtime, VALUE_SEPARATE, true},
+    {"--aot", set_mode, VALUE_SEPARATE, true},      {"-O", set_optimisation, VALUE_JOINED, true},
+    {"--cpu", set_cpu, VALUE_SEPARATE, true},       {"-j", set_jobs, VALUE_SEPARATE, true},
+    {"--no-cache", set_no_cache, VALUE_NONE, true}, {"-c", set_configuration, VALUE_SEPARATE, false},
+    {"-p:", add_property, VALUE_JOINED, false},     {"-h", ask_for_help, VALUE_NONE, false},
+    {"--help", ask_for_help, VALUE_NONE, false},
+};
+
+/* Spellings that are set aside for features that kiln does not have. */
+static const char *const reserved_words[] = {
+    "profile",          "why",   "size",   "--profile", "--trim",    "--keep", "--layout",
+    "--no-interpreter", "--lib", "--link", "--static",  "--sysroot", "-g",
+};
+
+static bool reject(const char *kind, const char *word, Error *error) {
+    size_t length = strcspn(word, "=");
+    for (size_t i = 0; i < COUNT_OF(reserved_words); i++) {
+        if (strlen(reserved_words[i]) == length && !strncmp(word, reserved_words[i], length))
+            return error_set(error, ERROR_ARGUMENT, "the %s '%s' is not implemented", kind, reserved_words[i]);
+    }
+    return error_set(error, ERROR_ARGUMENT, "there is no %s '%s'", kind, word);
+}
+
+/* What follows the option's name in `word`; NULL when the word is not this option. */
+static const char *match(const Option *option, const char *word) {
+    size_t length = strlen(option->name);
+    if (strncmp(word, option->name, length) != 0)
+        return NULL;
+    const char *rest = word + length;
+    if (!*rest)
+        return rest;
+    if (option->form == VALUE_NONE)
+        return NULL;
+    if (option->name[1] != '-')
+        return rest;
+    return rest[0] == '=' && rest[1] ? rest + 1 : NULL;
+}
+
+/* Steps `next` past the option and its value. The list ends with NULL. */
+static bool parse_option(Parser *parser, char *const **next) {
+    const char *word = *(*next)++;
+    for (const Option *option = known_options; option < known_options + COUNT_OF(known_options); option++) {
+        const char *value = match(option, word);
+        if (!value)
+            continue;
+        if (option->is_for_build_only && parser->options->command != COMMAND_BUILD)
+            return error_set(parser->error, ERROR_ARGUMENT, "%s is an option of `kiln build` only", option->name);
+        if (option->form == VALUE_SEPARATE && !*value && **next)
+            value = *(*next)++;
+        if (option->form != VALUE_NONE && !*value)
+            return error_set(parser->error, ERROR_ARGUMENT, "%s needs a value", option->name);
+        return option->apply(parser, value);
+    }
+    return reject("option", word, parser->error);
+}
+
+static bool parse_command(const char *word, Command *out, Error *error) {
+    static const struct {
+        const char *name;
+        Command command;
+    } commands[] = {
+        {"build", COMMAND_BUILD}, {"run", COMMAND_RUN}, {"check", COMMAND_CHECK},     {"help", COMMAND_HELP},
+        {"--help", COMMAND_HELP}, {"-h", COMMAND_HELP}, {"version", COMMAND_VERSION}, {"--version", COMMAND_VERSION},
+    };
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (!strcmp(word, commands[i].name)) {
+            *out = commands[i].command;
+            return true;
+        }
+    }
+    return reject("command", word, error);
+}
+
+static bool takes_input(Command command) {
+    return command != COMMAND_HELP && command != COMMAND_VERSION;
+}
+
+static bool set_input(Options *options, const char *word, Error *error) {
+    if (options->project.input) {
+        const char *hint = options->command == COMMAND_RUN ? "; the program's own arguments go after --" : "";
+        return error_set(error, ERROR_ARGUMENT, "'%s' is a second input%s", word, hint);
+    }
+    options->project.input = word;
+    return true;
+}
+
+bool options_parse(Options *options, Arena *arena, int count, char *const *arguments, Error *error) {
+    Parser parser = {.options = options, .properties = ARENA_ARRAY(arena, const char *, count), .error = error};
+    *options = (Options){.project.properties = parser.properties,
+                         .aot = {.use_cache = true, .jobs = process_processor_count()},
+                         .arguments = arguments + count};
+    if (count < 2)
+        return error_set(error, ERROR_ARGUMENT, "a command is needed: build, run or check");
+    if (!parse_command(arguments[1], &options->command, error))
+        return false;
+    for (char *const *next = arguments + 2; *next && takes_input(options->command);) {
+        if (!strcmp(*next, "--") && options->command == COMMAND_RUN) {
+            options->arguments = next + 1;
+            options->argument_count = (int)(arguments + count - options->arguments);
+            break;
+        }
+        if (!(**next == '-' ? parse_option(&parser, &next) : set_input(options, *next++, error)))
+            return false;
+    }
+    options->project.accepts_library = options->command == COMMAND_CHECK;
+    return options->project.input || !takes_input(options->command) ||
+           error_set(error, ERROR_ARGUMENT, "`kiln %s` needs an input: a .dll, a project or a .cs file", arguments[1]);
+}
