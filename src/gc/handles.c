@@ -24,9 +24,9 @@ typedef struct Pool {
 
 static Pool pools[KIND_COUNT];
 
-#define EACH_HANDLE(handle, kind, is_full)                                 \
-    for (Chunk *chunk = pools[kind].chunks; chunk; chunk = chunk->next)    \
-        if ((is_full) || chunk->is_young)                                  \
+#define EACH_HANDLE(handle, kind, is_full)                              \
+    for (Chunk *chunk = pools[kind].chunks; chunk; chunk = chunk->next) \
+        if ((is_full) || chunk->is_young)                               \
             for (GcHandle handle = chunk->slots; handle < chunk->slots + chunk->used_count; handle += width_of(kind))
 
 static size_t width_of(GcHandleKind kind) {
@@ -104,7 +104,7 @@ void gc_handle_set_dependent(GcHandle handle, Object *dependent) {
 
 void gc_mark_handles(bool is_full) {
     for (GcHandleKind kind = GC_HANDLE_STRONG; kind <= GC_HANDLE_PINNED; kind++)
-        EACH_HANDLE(handle, kind, is_full)
+        EACH_HANDLE (handle, kind, is_full)
             gc_mark(*handle);
 }
 
@@ -134,7 +134,7 @@ static bool mark_waiting_dependents(void) {
 /* A dependent may be another handle's target. Passes go in alternate directions, so that a chain which was built from
  * either end takes few. */
 void gc_mark_dependents(bool is_full) {
-    EACH_HANDLE(handle, GC_HANDLE_DEPENDENT, is_full)
+    EACH_HANDLE (handle, GC_HANDLE_DEPENDENT, is_full)
         if (handle[TARGET] && !heap_is_marked(handle[DEPENDENT]))
             gc_list_push(&waiting, handle);
     while (mark_waiting_dependents())
@@ -144,7 +144,7 @@ void gc_mark_dependents(bool is_full) {
 }
 
 void gc_clear_dead_handles(GcHandleKind kind, bool is_full) {
-    EACH_HANDLE(handle, kind, is_full) {
+    EACH_HANDLE (handle, kind, is_full) {
         if (!heap_is_marked(handle[TARGET]))
             handle[TARGET] = NULL;
         if (kind == GC_HANDLE_DEPENDENT && !handle[TARGET])

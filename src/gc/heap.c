@@ -1,4 +1,5 @@
-/* Blocks are handed out lowest first, so the heap stays dense and the same memory serves each round of young objects. */
+/* Blocks are handed out lowest first, so the heap stays dense and the same memory serves each round of young objects.
+ */
 #include "gc/heap.h"
 
 #include "platform/memory.h"
@@ -65,8 +66,9 @@ static void prefer_huge_pages(uint8_t *start, size_t size) {
 
 static bool grow(size_t wanted_blocks) {
     size_t size = align_up(wanted_blocks << GC_BLOCK_SHIFT, GROWTH_STEP);
-    if (size > gc_heap.reserved || !pages_commit(gc_heap.base, size) || !pages_commit(gc_heap.marks, marks_size(size)) ||
-        !pages_commit(gc_heap.spans, spans_size(size)) || !pages_commit(used_bits, bits_size(size)))
+    if (size > gc_heap.reserved || !pages_commit(gc_heap.base, size) ||
+        !pages_commit(gc_heap.marks, marks_size(size)) || !pages_commit(gc_heap.spans, spans_size(size)) ||
+        !pages_commit(used_bits, bits_size(size)))
         return false;
     prefer_huge_pages(gc_heap.base, size);
     prefer_huge_pages(gc_heap.marks, marks_size(size));

@@ -153,7 +153,8 @@ static void note_full_collection(const GcCollection *collection) {
         limits.has_grace = false;
 }
 
-/* The free memory that will be needed before the next full collection is kept, unless the program asked for this one. */
+/* The free memory that will be needed before the next full collection is kept, unless the program asked for this one.
+ */
 static uint64_t memory_to_keep(GcReason reason) {
     if (reason == GC_FOR_SHRINKING || reason == GC_FOR_MEMORY)
         return 0;

@@ -54,7 +54,7 @@ static void mark_thread(const Mutator *mutator) {
 void gc_mark_roots(void) {
     for (const Mutator *mutator = gc_mutators; mutator; mutator = mutator->next)
         mark_thread(mutator);
-    MAP_EACH(area, &areas)
+    MAP_EACH (area, &areas)
         gc_mark_conservatively((void *)area->key, area->value);
 }
 

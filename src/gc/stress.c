@@ -73,7 +73,7 @@ static void verify_object(const Span *span, Object *object) {
 }
 
 void gc_verify(void) {
-    EACH_SPAN(span)
+    EACH_SPAN (span)
         for (size_t i = 0; i < span->cell_count; i++)
             if (heap_is_marked(span_cell(span, i)))
                 verify_object(span, span_cell(span, i));

@@ -101,7 +101,7 @@ void gc_sweep(bool is_full) {
     gc_heap.young = NULL;
     if (is_full) {
         memset(gc_heap.available, 0, sizeof gc_heap.available);
-        EACH_SPAN(span)
+        EACH_SPAN (span)
             sweep_span(span);
         return;
     }
