@@ -84,7 +84,9 @@ void files_add_local_assemblies(Project *project) {
             continue;
         const char *path = path_join(arena, project->directory, *name);
         MdAssemblyName identity;
-        if (!has_file(&project->assemblies, path_stem(arena, *name)) && read_identity(arena, path, &identity))
+        bool is_main = !strcmp(path, project->assemblies.items[0].path);
+        if (!is_main && !has_file(&project->assemblies, path_stem(arena, *name)) &&
+            read_identity(arena, path, &identity))
             files_add_assembly(project, path, false);
     }
 }
