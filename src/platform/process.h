@@ -20,3 +20,5 @@ const char *process_own_path(Arena *arena);
 uint32_t process_processor_count(void);
 /* The width of the terminal that standard error goes to; 0 when it goes to none that can redraw a line. */
 uint32_t process_terminal_width(void);
+/* This process's variables as NAME=VALUE, ending with NULL. */
+char *const *process_environment(void);

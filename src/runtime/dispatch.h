@@ -22,12 +22,25 @@ typedef struct DispatchTable {
 /* What every type starts with: a DispatchTable of one empty entry, never written. */
 extern const uint64_t runtime_empty_dispatch_table[4];
 
+/* Gives a type that has just been loaded its vtable, dispatch table and dictionary. */
+void runtime_prepare_dispatch(Type *type);
+/* `hash` is the key's. The first finds NULL when there is no answer yet, and takes no lock. */
+const DispatchEntry *runtime_dispatch_find(const Type *type, const void *key, uint64_t hash);
+void runtime_dispatch_add(Type *type, const void *key, uint64_t hash, void *value);
+
+/* The declared method that a call of any virtual method reaches, IDynamicInterfaceCastable's choice included. */
+Method *runtime_resolve_virtual(Object *object, Method *method);
 void *runtime_find_dynamic(Object *object, Method *method);
 /* A vtable slot that has not been called yet holds a stub, which passes its slot number here in the scratch register.
  * The slot is then filled and the call goes on. So what a slot holds may be called, but is no function pointer. */
 void runtime_slot_stub_entry(void);
 void *runtime_find_virtual(Object *object, uint32_t slot);
 
+/* type_casts_to with a cache, except that a T is taken for a Nullable<T>, as its box is one. */
+bool runtime_casts_to(Type *from, Type *to);
+_Noreturn void runtime_throw_invalid_cast(Type *from, Type *to);
+
+/* `object` may be null for the first two and the last. */
 int32_t runtime_is_instance(Object *object, Type *type);
 void runtime_check_cast(Object *object, Type *type);
 void runtime_check_unbox(Object *object, Type *type);

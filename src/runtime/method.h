@@ -20,4 +20,5 @@ void *runtime_handle_value(const IrHandle *handle);
 void runtime_invoke(Method *method, void *const *arguments, void *result);
 
 void runtime_construct_delegate(Object *delegate, Object *target, void *entry);
+/* Finds the function that a P/Invoke names, and keeps it as the native_target. Preserves errno. */
 void *runtime_bind_native(Method *method);

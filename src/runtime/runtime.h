@@ -38,18 +38,29 @@ typedef struct Runtime {
     const char *base_directory; /* ends in a slash */
     IrEnvironment environment;
     Engine engine;
+    int32_t exit_code; /* Environment.ExitCode */
 } Runtime;
 
 /* Globals, because prebuilt data and generated code refer to them by symbol. */
 extern Runtime runtime;
 extern Loader runtime_loader;
 
+/* Makes the loader, the heap and the main thread ready, and runs no managed code. `runtime` is filled in first. */
+void runtime_start(void);
+
+/* Whether the module is one of the Program's own, and not one that was loaded or made later. */
+bool runtime_program_has(const Module *module);
 const char *runtime_setting(const char *name); /* NULL when it is not set */
 
 static inline Type *runtime_known(KnownType known) {
     Type *type = LOAD_ACQUIRE(runtime_loader.known[known]);
     return LIKELY(type) ? type : loader_known(&runtime_loader, known);
 }
+
+/* These throw what the loader reports. */
+Type *runtime_load(Type *type);
+Type *runtime_make_type(TypeKind kind, Type *element, uint32_t rank); /* loaded; see type_make */
+const Signature *runtime_signature(Method *method);
 
 /* Runs the exit handlers and ends the process, as Environment.Exit does. */
 _Noreturn void runtime_exit(int status);

@@ -10,6 +10,13 @@ void runtime_initialize(Type *type);
 uint8_t *runtime_statics(Type *type);
 uint8_t *runtime_thread_statics(Type *type);
 
+/* The address of a static or thread-static field. Does not run the class constructor. */
+void *runtime_static_address(Field *field);
+/* Runs the module's initializer, if it has one, as runtime_initialize would. */
+void runtime_initialize_module(Module *module);
+/* Gives up this thread's blocks, after its last managed call. */
+void runtime_free_thread_statics(void);
+
 /* Generated code reads blocks[type->thread_statics_index] when that is below `count`, and calls
  * runtime_thread_statics if it finds null. Index 0 is never filled. */
 typedef struct ThreadStatics {

@@ -95,3 +95,7 @@ uint32_t process_terminal_width(void) {
         return 0;
     return size.ws_col ? size.ws_col : USUAL_WIDTH;
 }
+
+char *const *process_environment(void) {
+    return environ;
+}

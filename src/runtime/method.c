@@ -1,0 +1,195 @@
+#include "runtime/method.h"
+
+#include "platform/trampoline.h"
+#include "runtime/call.h"
+#include "runtime/exception.h"
+#include "runtime/image.h"
+#include "runtime/statics.h"
+#include "types/dispatch.h"
+#include "types/sharing.h"
+
+#include <string.h>
+
+/* The value of a trampoline that adds the generic context to a call of compiled code. */
+typedef struct InstantiatingEntry {
+    BoundArgument bound;
+    Method *method;
+} InstantiatingEntry;
+
+/* False when another thread was first. */
+static bool publish(void **place, void *value) {
+    void *expected = NULL;
+    return __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+}
+
+void *runtime_compiled_code(Method *method) {
+    void *code = LOAD_ACQUIRE(method->code);
+    if (code || !runtime.program->image || method->kind == METHOD_DYNAMIC)
+        return code;
+    bool is_compiled = false;
+    code = image_find_code(method_canonical(method), &is_compiled);
+    if (!code || !is_compiled)
+        return NULL;
+    STORE_RELEASE(method->code, code);
+    return code;
+}
+
+Method *runtime_method_context(Method *method) {
+    if (LOAD_ACQUIRE(method->dictionary) || !runtime.program->image || method->kind == METHOD_DYNAMIC)
+        return method;
+    uint32_t size = method_canonical(method)->dictionary_size;
+    if (size)
+        publish((void **)&method->dictionary, loader_allocate(&runtime_loader, size * sizeof(void *)));
+    return method;
+}
+
+static const Shape *entry_shape(Method *method) {
+    Error error;
+    const Shape *shape = abi_entry_shape(method, &error);
+    if (!shape)
+        runtime_throw_error(&error);
+    return shape;
+}
+
+/* NULL unless the shared code is compiled and its context argument lands in a register. */
+static void *new_instantiating_entry(Method *variant) {
+    Method *method = method_variant(variant, METHOD_DECLARED);
+    void *code = runtime_compiled_code(method);
+    if (!code)
+        return NULL;
+    const Shape *shape = entry_shape(method);
+    CallCursor cursor = {0};
+    for (uint32_t i = 0; i < shape->parameter_count; i++)
+        call_next_word(&cursor, shape->parameters[i].scalar);
+    TrampolineHandler *handler = trampoline_argument_handler(cursor.integers);
+    if (!handler)
+        return NULL;
+    void *context =
+        method_context_kind(method) == CONTEXT_TYPE ? (void *)method->owner : runtime_method_context(method);
+    InstantiatingEntry *entry = loader_allocate(&runtime_loader, sizeof *entry);
+    *entry = (InstantiatingEntry){{context, code}, variant};
+    return trampoline_new(handler, entry);
+}
+
+static void *entry_of_body(Method *body) {
+    if (LOAD_ACQUIRE(body->entry))
+        return body->entry;
+    bool is_compiled = false;
+    void *entry = body->kind == METHOD_DYNAMIC ? NULL : image_find_code(body, &is_compiled);
+    if (entry) {
+        STORE_RELEASE(body->entry, entry);
+        return entry;
+    }
+    if (body->kind == METHOD_INSTANTIATING)
+        entry = new_instantiating_entry(body);
+    if (!entry)
+        entry = trampoline_new(runtime.engine.entry, body);
+    if (!publish(&body->entry, entry))
+        trampoline_free(entry);
+    return body->entry;
+}
+
+void *runtime_entry(Method *method) {
+    void *entry = LOAD_ACQUIRE(method->entry);
+    if (LIKELY(entry))
+        return entry;
+    entry = entry_of_body(method->kind == METHOD_DYNAMIC ? method : method_entry_body(method));
+    STORE_RELEASE(method->entry, entry);
+    return entry;
+}
+
+Method *runtime_method_from_entry(const void *entry) {
+    const TrampolineData *data = trampoline_data(entry);
+    if (!data)
+        return image_method_at(entry);
+    if (data->handler == runtime.engine.entry)
+        return data->value;
+    for (uint32_t i = 0; i < CALL_INTEGER_REGISTERS; i++)
+        if (data->handler == trampoline_argument_handler(i))
+            return ((const InstantiatingEntry *)data->value)->method;
+    return NULL;
+}
+
+static void *constrained_entry(Type *type, Method *method) {
+    Error error;
+    Method *target = type_dispatch(type, method, &error);
+    if (!target)
+        runtime_throw_error(&error);
+    return runtime_entry(target);
+}
+
+void *runtime_handle_value(const IrHandle *handle) {
+    switch (handle->kind) {
+    case HANDLE_TYPE:
+        return handle->type;
+    case HANDLE_METHOD:
+        return runtime_method_context(handle->method);
+    case HANDLE_ENTRY:
+        return runtime_entry(handle->method);
+    case HANDLE_CONSTRAINED_ENTRY:
+        return constrained_entry(handle->type, handle->method);
+    case HANDLE_STATICS:
+        return runtime_statics(handle->type);
+    case HANDLE_FIELD_DATA:
+        return runtime_static_address(handle->field);
+    case HANDLE_STRING:
+        return runtime_intern_utf16(handle->text.data, handle->text.size / sizeof(uint16_t));
+    case HANDLE_FUNCTION:
+        return (void *)handle->function->address;
+    }
+    UNREACHABLE();
+}
+
+/* The last part of a struct may reach past its end. */
+static size_t part_size(const Type *type, AbiPart part) {
+    return MIN(scalar_size(part.scalar), type->value_size - part.offset);
+}
+
+static uint64_t read_part(const Type *type, AbiPart part, const uint8_t *value) {
+    uint64_t word = 0;
+    memcpy(&word, value + part.offset, part_size(type, part));
+    if (part.scalar == SCALAR_INT8)
+        return (uint64_t)(int8_t)word;
+    return part.scalar == SCALAR_INT16 ? (uint64_t)(int16_t)word : word;
+}
+
+enum { COPY_ALIGNMENT = 16 };
+
+/* Returns the end of the words that it wrote. Copies of large structs are cut from `copies`. */
+static uint64_t *flatten(TypeList parameters, void *const *values, uint64_t *words, uint8_t *copies) {
+    for (uint32_t i = 0; i < parameters.count; i++) {
+        Type *type = parameters.items[i];
+        AbiValue passed = abi_classify(type);
+        if (passed.by_pointer) {
+            *words++ = (uintptr_t)memcpy(copies, values[i], type->value_size);
+            copies += align_up(type->value_size, COPY_ALIGNMENT);
+        }
+        for (uint32_t part = 0; part < passed.part_count; part++)
+            *words++ = read_part(type, passed.parts[part], values[i]);
+    }
+    return words;
+}
+
+void runtime_invoke(Method *method, void *const *arguments, void *result) {
+    const Signature *signature = runtime_signature(method);
+    const Shape *shape = entry_shape(method);
+    size_t copies_size = COPY_ALIGNMENT;
+    for (uint32_t i = 0; i < shape->parameter_count; i++)
+        copies_size += align_up(shape->parameters[i].copy_size, COPY_ALIGNMENT);
+    _Alignas(COPY_ALIGNMENT) uint8_t copies[copies_size];
+    uint64_t words[shape->parameter_count + 1];
+    uint64_t *next = words;
+    if (signature->has_this) {
+        void *place = *arguments++;
+        *next++ = (uintptr_t)(shape->parameters[0].scalar == SCALAR_BYREF ? place : *(void **)place);
+    }
+    next = flatten(signature->parameters, arguments, next, copies);
+    AbiValue returned = abi_classify(signature->result);
+    if (returned.by_pointer)
+        *next = (uintptr_t)result;
+    CallResult registers;
+    runtime_call(runtime_entry(method), shape, words, &registers);
+    for (uint32_t i = 0; result && i < returned.part_count; i++)
+        memcpy((uint8_t *)result + returned.parts[i].offset, call_result_place(&registers, shape, i),
+               part_size(signature->result, returned.parts[i]));
+}

@@ -1,0 +1,241 @@
+#include "runtime/native_library.h"
+
+#include "metadata/attribute.h"
+#include "platform/file.h"
+#include "platform/library.h"
+#include "runtime/binding.h"
+#include "runtime/dispatch.h"
+#include "runtime/exception.h"
+#include "runtime/method.h"
+#include "runtime/statics.h"
+#include "support/map.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define LOAD_CONTEXT "System.Runtime.Loader.AssemblyLoadContext"
+#define NATIVE_LIBRARY "System.Runtime.InteropServices.NativeLibrary"
+
+BIND_FIELD(resolver_table, NATIVE_LIBRARY, "s_nativeDllResolveMap");
+BIND_METHOD(call_resolver, NATIVE_LIBRARY, "LoadLibraryCallbackStub", NULL);
+BIND_METHOD(get_assembly, "System.RuntimeType", "get_Assembly", "");
+BIND_METHOD(get_load_context, LOAD_CONTEXT, "GetLoadContext", "Assembly");
+BIND_METHOD(load_in_context, LOAD_CONTEXT, "LoadUnmanagedDll", "String");
+BIND_METHOD(raise_resolving_event, LOAD_CONTEXT, "GetResolvedUnmanagedDll", "Assembly,String");
+BIND_METHOD(not_found_constructor, "System.DllNotFoundException", ".ctor", "String");
+
+/* Embedded libraries that are open, by their NativeLibrary, since each must be loaded once. */
+static Map embedded_libraries;
+static Lock embedded_lock;
+
+typedef struct Search {
+    Arena arena;
+    Text reasons;
+    const char *module_directory; /* NULL when it is not to be searched */
+    bool skips_system;
+} Search;
+
+static void *open_embedded(const NativeLibrary *library, Text *reasons) {
+    lock_acquire(&embedded_lock);
+    void *handle = map_get(&embedded_libraries, POINTER_KEY(library));
+    if (!handle && (handle = library_open_bytes(library->name, library->bytes, reasons)))
+        map_put(&embedded_libraries, POINTER_KEY(library), handle);
+    lock_release(&embedded_lock);
+    return handle;
+}
+
+static void *open_program_library(Search *search, const char *name) {
+    const Program *program = runtime.program;
+    for (uint32_t i = 0; i < program->native_library_count; i++) {
+        const NativeLibrary *library = &program->native_libraries[i];
+        if (strcmp(path_name(library->name), name) != 0)
+            continue;
+        if (library->bytes.size)
+            return open_embedded(library, &search->reasons);
+        const char *path =
+            library->path ? library->path : arena_format(&search->arena, "%s%s", runtime.base_directory, library->name);
+        return library_open(path, &search->reasons);
+    }
+    return NULL;
+}
+
+static void *try_spelling(Search *search, const char *name) {
+    if (name[0] == '/')
+        return library_open(name, &search->reasons);
+    void *library = open_program_library(search, name);
+    if (!library && search->module_directory)
+        library = library_open(path_join(&search->arena, search->module_directory, name), &search->reasons);
+    return library || search->skips_system ? library : library_open(name, &search->reasons);
+}
+
+static bool has_library_suffix(const char *name) {
+    const char *suffix = strstr(name, LIBRARY_SUFFIX);
+    return suffix && (suffix[strlen(LIBRARY_SUFFIX)] == '\0' || suffix[strlen(LIBRARY_SUFFIX)] == '.');
+}
+
+/* A name that has the suffix is tried as it is first, and one that lacks it last. */
+static void *try_spellings(Search *search, const char *name) {
+    if (name[0] == '/')
+        return try_spelling(search, name);
+    for (uint32_t spelling = 0; spelling < 4; spelling++) {
+        bool adds_prefix = spelling % 2 == 1;
+        bool adds_suffix = (spelling >= 2) == has_library_suffix(name);
+        if (adds_prefix && strchr(name, '/'))
+            continue;
+        void *library = try_spelling(search, arena_format(&search->arena, "%s%s%s", adds_prefix ? LIBRARY_PREFIX : "",
+                                                          name, adds_suffix ? LIBRARY_SUFFIX : ""));
+        if (library)
+            return library;
+    }
+    return NULL;
+}
+
+/* `reasons` is set on failure. */
+static void *probe(const LibraryRequest *request, String **reasons) {
+    Search search = {.skips_system = request->has_search_path && request->search_path == SEARCH_ASSEMBLY_DIRECTORY};
+    if (!request->has_search_path || request->search_path & SEARCH_ASSEMBLY_DIRECTORY) {
+        const char *path = request->module->path;
+        search.module_directory = path ? path_directory(&search.arena, path) : runtime.base_directory;
+    }
+    Text name = {0};
+    runtime_append_string(&name, request->name);
+    void *library = name.size ? try_spellings(&search, text_string(&name)) : NULL;
+    text_free(&name);
+    arena_free(&search.arena);
+    if (!library)
+        *reasons = runtime_string_from_text(&search.reasons);
+    text_free(&search.reasons);
+    return library;
+}
+
+static _Noreturn void throw_not_found(String *name, String *reasons) {
+    Text text = {0};
+    text_append(&text, "Unable to load shared library '");
+    runtime_append_string(&text, name);
+    text_append(&text,
+                "' or one of its dependencies. In order to help diagnose loading problems, consider using a tool "
+                "like strace. If you're using glibc, consider setting the LD_DEBUG environment variable: \n");
+    runtime_append_string(&text, reasons);
+    String *message = runtime_string_from_text(&text);
+    Object *exception = runtime_new(bound_type(&not_found_constructor));
+    ((void (*)(Object *, String *))bound_entry(&not_found_constructor))(exception, message);
+    runtime_throw(exception);
+}
+
+static Object *assembly_object(Module *module) {
+    Error error;
+    Type *global_type = type_from_definition(module, md_token(MD_TABLE_TYPE_DEF, 1), &error);
+    if (!global_type)
+        runtime_throw_error(&error);
+    return ((Object * (*)(Object *)) bound_entry(&get_assembly))(runtime_type_object(global_type));
+}
+
+static Object *load_context(Object *assembly) {
+    return ((Object * (*)(Object *)) bound_entry(&get_load_context))(assembly);
+}
+
+/* The program's own assemblies are in the default context, which never has an answer. */
+static void *ask_load_context(const LibraryRequest *request) {
+    if (runtime_program_has(request->module))
+        return NULL;
+    Object *context = load_context(assembly_object(request->module));
+    void *(*load)(Object *, String *) = runtime_find_dynamic(context, bound_method(&load_in_context));
+    return load(context, request->name);
+}
+
+static void *ask_event_handlers(const LibraryRequest *request) {
+    if (request->module == runtime_loader.corelib)
+        return NULL;
+    Object *assembly = assembly_object(request->module);
+    void *(*raise)(Object *, Object *, String *) = bound_entry(&raise_resolving_event);
+    return raise(load_context(assembly), assembly, request->name);
+}
+
+static void *ask_import_resolver(const LibraryRequest *request) {
+    if (request->module == runtime_loader.corelib || !*(Object **)runtime_static_address(bound_field(&resolver_table)))
+        return NULL;
+    void *(*resolve)(String *, Object *, uint32_t, uint32_t) = bound_entry(&call_resolver);
+    return resolve(request->name, assembly_object(request->module), request->has_search_path, request->search_path);
+}
+
+/* From the DefaultDllImportSearchPathsAttribute of a method or an assembly, unless the request has a path already. */
+static void read_search_path(LibraryRequest *request, MdToken parent) {
+    if (request->has_search_path)
+        return;
+    const MdImage *image = module_metadata(request->module);
+    MdToken attribute =
+        md_find_attribute(image, parent, "System.Runtime.InteropServices", "DefaultDllImportSearchPathsAttribute");
+    if (!attribute)
+        return;
+    MdReader arguments = md_attribute_arguments(image, attribute);
+    request->search_path = md_read_u32(&arguments);
+    request->has_search_path = true;
+}
+
+void *runtime_find_library(LibraryRequest request) {
+    read_search_path(&request, md_token(MD_TABLE_ASSEMBLY, 1));
+    String *reasons = NULL;
+    void *library = ask_load_context(&request);
+    if (!library)
+        library = probe(&request, &reasons);
+    if (!library)
+        library = ask_event_handlers(&request);
+    if (!library && request.must_succeed)
+        throw_not_found(request.name, reasons);
+    return library;
+}
+
+void *runtime_open_library(String *path, bool must_succeed) {
+    Text text = {0};
+    Text reasons = {0};
+    runtime_append_string(&text, path);
+    void *library = text.size ? library_open(text_string(&text), &reasons) : NULL;
+    text_free(&text);
+    if (!library && must_succeed)
+        throw_not_found(path, runtime_string_from_text(&reasons));
+    text_free(&reasons);
+    return library;
+}
+
+/* Libraries that imports have found, by the address of their name in the importing module's metadata. */
+static Map imported_libraries;
+static Lock import_lock;
+
+static void *find_imported_library(Method *method, const char *name) {
+    LibraryRequest request = {runtime_string_from_utf8(name), method_module(method), .must_succeed = true};
+    lock_acquire(&import_lock);
+    void *known = map_get(&imported_libraries, POINTER_KEY(name));
+    lock_release(&import_lock);
+    if (known && request.module == runtime_loader.corelib)
+        return known;
+    read_search_path(&request, method->token);
+    read_search_path(&request, md_token(MD_TABLE_ASSEMBLY, 1));
+    void *library = ask_import_resolver(&request);
+    if (library || known)
+        return library ? library : known;
+    library = runtime_find_library(request);
+    lock_acquire(&import_lock);
+    map_put(&imported_libraries, POINTER_KEY(name), library);
+    lock_release(&import_lock);
+    return library;
+}
+
+void *runtime_bind_native(Method *method) {
+    void *function = LOAD_ACQUIRE(method->native_target);
+    if (function)
+        return function;
+    int saved_errno = errno;
+    const MdImage *image = module_metadata(method_module(method));
+    MdToken import = md_impl_map(image, method->token);
+    const char *library = md_get_string(image, md_get(image, import, MD_IMPL_MAP_IMPORT_SCOPE), MD_MODULE_REF_NAME);
+    const char *symbol = md_get_string(image, import, MD_IMPL_MAP_IMPORT_NAME);
+    if (!*symbol)
+        symbol = method_name(method);
+    function = library_find_symbol(find_imported_library(method, library), symbol);
+    if (!function)
+        runtime_throw_new("System.EntryPointNotFoundException",
+                          "Unable to find an entry point named '%s' in shared library '%s'.", symbol, library);
+    STORE_RELEASE(method->native_target, function);
+    errno = saved_errno;
+    return function;
+}

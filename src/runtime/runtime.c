@@ -1,0 +1,115 @@
+#include "runtime/runtime.h"
+
+#include "platform/file.h"
+#include "runtime/binding.h"
+#include "runtime/dispatch.h"
+#include "runtime/exception.h"
+#include "runtime/fatal.h"
+#include "runtime/image.h"
+#include "runtime/statics.h"
+#include "runtime/thread.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+Runtime runtime;
+Loader runtime_loader;
+
+BIND_FIELD(empty_string, "System.String", "Empty");
+BIND_METHOD(on_process_exit, "System.AppContext", "OnProcessExit", "");
+
+static Module *find_module(UNUSED void *context, const char *name, const char *culture) {
+    const Program *program = runtime.program;
+    for (Module *module = program->modules; module != program->modules + program->module_count; module++)
+        if (strcasecmp(module->name, name) == 0 &&
+            strcasecmp(module->culture ? module->culture : "", culture ? culture : "") == 0)
+            return module;
+    return NULL;
+}
+
+static bool read_module(UNUSED void *context, Module *module, Error *error) {
+    if (module->path)
+        return file_map(module->path, &module->bytes, error);
+    return error_set(error, ERROR_FILE_NOT_FOUND, "The assembly '%s' is not part of this executable.", module->name);
+}
+
+static void type_loaded(UNUSED void *context, Type *type) {
+    runtime_prepare_dispatch(type);
+}
+
+void runtime_start(void) {
+    runtime_catch_fatal_signals();
+    runtime_add_thread_hooks((ThreadHooks){runtime_fatal_attach_thread, runtime_fatal_detach_thread});
+    runtime_add_thread_hooks((ThreadHooks){NULL, runtime_free_thread_statics});
+    gc_start();
+    image_start();
+    LoaderHost host = {.find_module = find_module, .read_module = read_module, .type_loaded = type_loaded};
+    if (runtime.program->image) {
+        host.find_prebuilt_type = image_find_type;
+        host.find_prebuilt_method = image_find_method;
+    }
+    Error error;
+    if (!loader_start(&runtime_loader, target_current(), host, &error))
+        fatal("%s", error.message);
+    runtime_start_main_thread();
+    gc_store(runtime_static_address(bound_field(&empty_string)), runtime_intern_utf16("", 0));
+}
+
+bool runtime_program_has(const Module *module) {
+    const Program *program = runtime.program;
+    return (uintptr_t)module - (uintptr_t)program->modules < program->module_count * sizeof(Module);
+}
+
+const char *runtime_setting(const char *name) {
+    const Program *program = runtime.program;
+    for (uint32_t i = 0; i < program->setting_count; i++)
+        if (strcmp(program->settings[i].name, name) == 0)
+            return program->settings[i].value;
+    return NULL;
+}
+
+Type *runtime_load(Type *type) {
+    Error error;
+    if (!type_load(type, &error))
+        runtime_throw_error(&error);
+    return type;
+}
+
+Type *runtime_make_type(TypeKind kind, Type *element, uint32_t rank) {
+    Error error;
+    Type *type = type_make(kind, element, rank, &error);
+    if (!type)
+        runtime_throw_error(&error);
+    return runtime_load(type);
+}
+
+const Signature *runtime_signature(Method *method) {
+    Error error;
+    const Signature *signature = method_signature(method, &error);
+    if (!signature)
+        runtime_throw_error(&error);
+    return signature;
+}
+
+static _Thread_local bool is_running_exit_handlers;
+
+static void run_exit_handlers(UNUSED void *context) {
+    is_running_exit_handlers = true;
+    ((void (*)(void))bound_entry(&on_process_exit))();
+}
+
+/* A handler may change the status, or exit again. Any other thread that comes second waits for the end. */
+void runtime_exit(int status) {
+    static uint32_t is_exiting;
+    if (is_running_exit_handlers)
+        exit(status);
+    if (__atomic_exchange_n(&is_exiting, true, __ATOMIC_ACQ_REL)) {
+        gc_enter_native();
+        for (;;)
+            thread_wait(&is_exiting, true, NO_DEADLINE);
+    }
+    runtime.exit_code = status;
+    runtime_run_on_finalizer_thread(run_exit_handlers, NULL);
+    exit(runtime.exit_code);
+}

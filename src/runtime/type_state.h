@@ -1,0 +1,23 @@
+/* What the runtime remembers about the few types that need more than a Type holds. */
+#pragma once
+
+#include "runtime/runtime.h"
+
+typedef struct TypeState {
+    struct Initializer *initializer; /* the thread that is running the class constructor */
+    GcHandle failure;                /* the TypeInitializationException, once that has failed */
+    Method *invoke;                  /* a delegate's Invoke */
+    void *open_entry;                /* of its METHOD_DELEGATE_OPEN variant */
+    void *multicast_entry;
+} TypeState;
+
+/* Made on first use, by any thread. */
+static inline TypeState *runtime_type_state(Type *type) {
+    TypeState *state = LOAD_ACQUIRE(type->runtime_state);
+    if (LIKELY(state))
+        return state;
+    TypeState *fresh = loader_allocate(&runtime_loader, sizeof *fresh);
+    bool is_first =
+        __atomic_compare_exchange_n(&type->runtime_state, &state, fresh, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+    return is_first ? fresh : state;
+}
