@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "platform/process.h"
+#include "platform/memory.h"
 #include "types/target.h"
 
 #include <ctype.h>
@@ -230,7 +230,7 @@ static bool set_input(Options *options, const char *word, Error *error) {
 bool options_parse(Options *options, Arena *arena, int count, char *const *arguments, Error *error) {
     Parser parser = {.options = options, .properties = ARENA_ARRAY(arena, const char *, count), .error = error};
     *options = (Options){.project.properties = parser.properties,
-                         .aot = {.use_cache = true, .jobs = process_processor_count()},
+                         .aot = {.use_cache = true, .jobs = limits_processor_count()},
                          .arguments = arguments + count};
     if (count < 2)
         return error_set(error, ERROR_ARGUMENT, "a command is needed: build, run or check");

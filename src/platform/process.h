@@ -16,8 +16,6 @@ bool process_replace(const char *const *arguments, Error *error);
 const char *process_find_program(Arena *arena, const char *name);
 /* The real path of this process's executable, or NULL. */
 const char *process_own_path(Arena *arena);
-/* The number of processors that this process may use. */
-uint32_t process_processor_count(void);
 /* The width of the terminal that standard error goes to; 0 when it goes to none that can redraw a line. */
 uint32_t process_terminal_width(void);
 /* This process's variables as NAME=VALUE, ending with NULL. */

@@ -34,8 +34,8 @@ static const char *find_project_file(Arena *arena, const char *folder, Error *er
     return found ? path_join(arena, folder, found) : NULL;
 }
 
-static bool run_build(Arena *arena, const char *source, const char *result_path, const ProjectOptions *options,
-                      Error *error) {
+static bool run_build(Arena *arena, const char *source, const char *framework, const char *result_path,
+                      const ProjectOptions *options, Error *error) {
     const char *root = installation_find(arena, INSTALLATION_SDK, error);
     if (!root)
         return false;
@@ -44,16 +44,20 @@ static bool run_build(Arena *arena, const char *source, const char *result_path,
         "build",
         source,
         "--nologo",
+        "--verbosity:quiet",
         "--configuration",
         options->configuration ? options->configuration : "Release",
         /* With it, as single files have by default, the settings would turn off Reflection.Emit and more. */
         "-p:PublishAot=false",
         "-getTargetResult:Build",
+        "-getProperty:TargetPath,TargetFrameworks",
         arena_format(arena, "-getResultOutputFile:%s", result_path),
     };
     Names arguments = {0};
     for (size_t i = 0; i < COUNT_OF(start); i++)
         ARRAY_PUSH(arena, &arguments, start[i]);
+    if (framework)
+        ARRAY_PUSH(arena, &arguments, arena_format(arena, "--framework:%s", framework));
     for (uint32_t i = 0; i < options->property_count; i++)
         ARRAY_PUSH(arena, &arguments, arena_format(arena, "-p:%s", options->properties[i]));
     ARRAY_PUSH(arena, &arguments, NULL);
@@ -70,37 +74,58 @@ static bool run_build(Arena *arena, const char *source, const char *result_path,
     return has_run && status == 0;
 }
 
-/* A project with several target frameworks has an output for each. Takes the newest that kiln implements. */
-static const char *choose_output(Arena *arena, const json_t *result, Error *error) {
-    const json_t *items = json_object_get(json_object_get(json_object_get(result, "TargetResults"), "Build"), "Items");
+typedef struct BuildResult {
+    char *assembly; /* "" when the project has a list of frameworks and none was chosen */
+    char *frameworks;
+} BuildResult;
+
+static char *read_property(Arena *arena, const json_t *result, const char *name) {
+    const char *value = json_file_string(json_object_get(result, "Properties"), name);
+    return arena_string(arena, value ? value : "");
+}
+
+/* The result comes through a file, since a project may print what it likes. */
+static bool build(Arena *arena, const char *source, const char *framework, const ProjectOptions *options,
+                  BuildResult *out, Error *error) {
+    const char *scratch = file_make_temporary_directory(arena, error);
+    if (!scratch)
+        return false;
+    const char *path = path_join(arena, scratch, "result.json");
+    json_t *result = run_build(arena, source, framework, path, options, error) ? json_file_load(path, error) : NULL;
+    file_remove(scratch);
+    if (!result)
+        return false;
+    *out = (BuildResult){read_property(arena, result, "TargetPath"), read_property(arena, result, "TargetFrameworks")};
+    json_decref(result);
+    return true;
+}
+
+/* The newest "netN.0" of a list that kiln implements; the others are for one OS, or are not .NET at all. */
+static const char *choose_framework(char *list) {
     const char *chosen = NULL;
-    uint32_t best_rank = 0;
-    for (size_t i = 0; i < json_array_size(items); i++) {
-        const json_t *item = json_array_get(items, i);
-        const char *version = json_file_string(item, "TargetFrameworkVersion");
-        uint32_t major = version ? version_parse(version).numbers[0] : 0;
-        uint32_t rank = major <= DOTNET_MAJOR_VERSION ? major : 0;
-        if (!chosen || rank > best_rank) {
-            chosen = json_file_string(item, "FullPath");
-            best_rank = rank;
+    uint32_t newest = 0;
+    for (const char *name; (name = strsep(&list, "; \t\r\n"));) {
+        uint32_t major = strncmp(name, "net", 3) ? 0 : version_parse(name + 3).numbers[0];
+        if (major > newest && major <= DOTNET_MAJOR_VERSION && !strchr(name, '-')) {
+            chosen = name;
+            newest = major;
         }
     }
-    if (!chosen)
-        error_set(error, ERROR_BAD_PROJECT, "building it gave no assembly; name the project of an application");
-    return chosen ? arena_string(arena, chosen) : NULL;
+    return chosen;
 }
 
 const char *sdk_build(Arena *arena, const ProjectOptions *options, Error *error) {
     const char *source = options->input;
     if (file_is_directory(source) && !(source = find_project_file(arena, source, error)))
         return NULL;
-    const char *scratch = file_make_temporary_directory(arena, error);
-    if (!scratch)
+    BuildResult result;
+    if (!build(arena, source, NULL, options, &result, error))
         return NULL;
-    const char *result_path = path_join(arena, scratch, "result.json");
-    json_t *result = run_build(arena, source, result_path, options, error) ? json_file_load(result_path, error) : NULL;
-    file_remove(scratch);
-    const char *assembly = result ? choose_output(arena, result, error) : NULL;
-    json_decref(result);
+    const char *framework = *result.assembly ? NULL : choose_framework(result.frameworks);
+    if (framework && !build(arena, source, framework, options, &result, error))
+        return NULL;
+    const char *assembly = path_resolve(arena, result.assembly);
+    if (!assembly)
+        error_set(error, ERROR_BAD_PROJECT, "building it gave no assembly; choose one with -p:TargetFramework=NAME");
     return assembly;
 }

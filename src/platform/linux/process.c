@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -80,11 +79,6 @@ const char *process_find_program(Arena *arena, const char *name) {
 
 const char *process_own_path(Arena *arena) {
     return path_resolve(arena, "/proc/self/exe");
-}
-
-uint32_t process_processor_count(void) {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed) : 1;
 }
 
 uint32_t process_terminal_width(void) {
