@@ -3,13 +3,25 @@
 
 // clang-format off
 #define CORELIB_AREAS(X) \
+    X(activation) \
+    X(assembly) \
+    X(custom_attribute) \
     X(delegate) \
     X(diagnostics) \
     X(environment) \
+    X(field_handle) \
     X(interop) \
+    X(invoke) \
+    X(load_context) \
     X(math) \
+    X(metadata_import) \
+    X(method_handle) \
+    X(module) \
     X(object) \
     X(runtime_helpers) \
+    X(signature) \
+    X(type_handle) \
+    X(type_members) \
     X(value_type) \
     /* end */
 // clang-format on

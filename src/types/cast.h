@@ -19,3 +19,5 @@ bool type_is_final(Type *type);
 /* Fail with ERROR_TYPE_LOAD and ERROR_VERIFICATION. */
 MUST_USE bool type_check_constraints(Type *instantiation, Error *error);
 MUST_USE bool method_check_constraints(Method *instantiation, Error *error);
+/* Whether `argument` meets the constraints of one TYPE_PARAMETER, which are read in `context`. */
+bool type_satisfies_parameter(Type *argument, Type *parameter, GenericContext context);

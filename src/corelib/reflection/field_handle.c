@@ -1,0 +1,213 @@
+/* RuntimeFieldHandle: describing fields, and reading and writing them. */
+#include "corelib/reflection/internal.h"
+
+#include "runtime/dispatch.h"
+#include "runtime/statics.h"
+#include "types/cast.h"
+#include "types/name.h"
+
+#include <string.h>
+
+typedef struct TypedReference {
+    void *value;
+    void *type;
+} TypedReference;
+
+BIND_METHOD(invocation_exception, "System.Reflection.TargetInvocationException", ".ctor", "Exception");
+BIND_FIELD(pointer_value, "System.Reflection.Pointer", "_ptr");
+
+uint32_t reflection_field_attributes(Field *field) {
+    return field->attributes;
+}
+
+Type *reflection_field_owner(Field *field) {
+    return field->owner;
+}
+
+MdToken reflection_field_token(Field *field) {
+    return field->token;
+}
+
+/* Under CoreCLR, instantiations that share code share the handles of their instance fields, and CoreLib then accepts
+ * a handle with any of them. */
+int32_t reflection_field_is_shared(Field *field) {
+    return field->storage == FIELD_INSTANCE && field->owner->canonical != field->owner;
+}
+
+Field *reflection_field_on_type(Field *field, Type *owner) {
+    return type_fields(owner).items + (field - type_fields(field->owner).items);
+}
+
+/* `instance` is the address of the first field, and is ignored for a static one. */
+static void *field_address(Field *field, void *instance) {
+    if (field->storage == FIELD_INSTANCE)
+        return (uint8_t *)instance + field->offset;
+    if (field->storage == FIELD_DATA) {
+        Bytes data;
+        OR_THROW(field_data, field, &data);
+        return (void *)data.data;
+    }
+    OR_THROW(type_statics_layout, field->owner);
+    bool is_shared = field->storage == FIELD_STATIC;
+    return (is_shared ? runtime_statics(field->owner) : runtime_thread_statics(field->owner)) + field->offset;
+}
+
+static void *fields_of(Object *object) {
+    return object ? object_data(object) : NULL;
+}
+
+/* CoreLib's fast path expects a static struct to be boxed, and a static to have one address. */
+int32_t reflection_field_has_fast_path(Object *field_info) {
+    Field *field = runtime_field_from_object(field_info);
+    return field->storage == FIELD_INSTANCE ||
+           (field->storage == FIELD_STATIC && !type_is_struct(OR_THROW(field_type, field)));
+}
+
+uint32_t reflection_field_offset(Object *field_info) {
+    return runtime_field_from_object(field_info)->offset;
+}
+
+void *reflection_field_static_address(Object *field_info) {
+    return field_address(runtime_field_from_object(field_info), NULL);
+}
+
+void reflection_field_reference(Field *field, Object **target, void **result) {
+    *result = field_address(field, fields_of(*target));
+}
+
+int32_t reflection_field_data(Field *field, const void **address, uint32_t *size) {
+    if (!field || !(field->attributes & MD_FIELD_HAS_RVA))
+        return false;
+    Bytes data;
+    OR_THROW(field_data, field, &data);
+    *address = data.data;
+    *size = (uint32_t)data.size;
+    return true;
+}
+
+static void run_class_constructor(void *type) {
+    runtime_initialize(type);
+}
+
+/* Returns whether the class constructor has finished, which it has not when it is the caller. */
+static bool initialize_owner(Field *field) {
+    Type *owner = field->owner;
+    if (type_has(owner, TRAIT_SHARED))
+        runtime_throw_resource("System.NotSupportedException", "NotSupported_Type", NULL);
+    Object *failure = runtime_try(run_class_constructor, owner);
+    if (failure)
+        runtime_throw(reflection_construct(bound_method(&invocation_exception), (void *[]){&failure}));
+    return LOAD_ACQUIRE(owner->auxiliary.flags) & AUXILIARY_INITIALIZED;
+}
+
+static Type *accessible_type(void *handle) {
+    Type *type = type_from_handle(handle);
+    if (type->kind == TYPE_BYREF || type_has(type, TRAIT_BYREF_LIKE))
+        runtime_throw_new("System.NotSupportedException", NULL);
+    return type;
+}
+
+/* `value` suits the type: null, an instance, a box of the same size, or a Pointer. */
+static void store(Field *field, void *instance, Type *type, Object *value) {
+    if (field->storage == FIELD_DATA)
+        runtime_throw_new("System.FieldAccessException", "Cannot set the read-only data field '%s'.",
+                          field_name(field));
+    void *place = field_address(field, instance);
+    if (type->scalar == SCALAR_REFERENCE) {
+        gc_store(place, value);
+    } else if (!value) {
+        runtime_copy_value(type, place, reflection_scratch(type->value_size));
+    } else if (type_has(type, TRAIT_NULLABLE)) {
+        uint64_t nullable[type->value_size / sizeof(uint64_t) + 1];
+        runtime_unbox_nullable(nullable, type, value);
+        runtime_copy_value(type, place, nullable);
+    } else if (type->kind == TYPE_POINTER && value->type == bound_type(&pointer_value)) {
+        *(void **)place = FIELD_OF(void *, value, pointer_value);
+    } else {
+        runtime_copy_value(type, place, object_data(value));
+    }
+}
+
+/* The fields of a Nullable<T> are read from a boxed T. */
+static Object *true_instance(const Field *field, Object *object) {
+    if (field->storage != FIELD_INSTANCE || !type_has(field->owner, TRAIT_NULLABLE))
+        return object;
+    Object *nullable = runtime_new(field->owner);
+    runtime_unbox_nullable(object_data(nullable), field->owner, object);
+    return nullable;
+}
+
+void reflection_field_get(Field *field, Object **instance, QCALL_TYPE(type), UNUSED Object **owner,
+                          UNUSED void *owner_handle, int32_t *is_initialized, Object **result) {
+    if (!*is_initialized)
+        *is_initialized = initialize_owner(field);
+    *result = reflection_box(accessible_type(type), field_address(field, fields_of(true_instance(field, *instance))));
+}
+
+void reflection_field_set(Field *field, Object **instance, Object **value, QCALL_TYPE(type), UNUSED Object **owner,
+                          UNUSED void *owner_handle, int32_t *is_initialized) {
+    if (!*is_initialized)
+        *is_initialized = initialize_owner(field);
+    store(field, fields_of(true_instance(field, *instance)), accessible_type(type), *value);
+}
+
+static _Noreturn void throw_mismatch(void) {
+    runtime_throw_resource(ARGUMENT_EXCEPTION, "Arg_ObjObj", NULL);
+}
+
+static void *referenced_fields(Field *field, const TypedReference *reference) {
+    if (field->storage != FIELD_INSTANCE) {
+        initialize_owner(field);
+        return NULL;
+    }
+    Type *type = type_from_handle(reference->type);
+    if (type->scalar != SCALAR_REFERENCE) {
+        if (type != field->owner)
+            throw_mismatch();
+        return reference->value;
+    }
+    Object *object = *(Object **)reference->value;
+    if (!object)
+        runtime_throw_resource("System.Reflection.TargetException", "RFLCT_Targ_StatFldReqTarg", NULL);
+    if (!type_casts_to(object->type, field->owner))
+        throw_mismatch();
+    return object_data(object);
+}
+
+void reflection_field_get_direct(Field *field, const TypedReference *reference, QCALL_TYPE(type), UNUSED Object **owner,
+                                 UNUSED void *owner_handle, Object **result) {
+    *result = reflection_box(accessible_type(type), field_address(field, referenced_fields(field, reference)));
+}
+
+BIND_METHOD(type_check_value, "System.RuntimeType", "CheckValue", "Object&,Binder,CultureInfo,BindingFlags");
+
+void reflection_field_set_direct(Field *field, const TypedReference *reference, Object **value, QCALL_TYPE(type),
+                                 UNUSED Object **owner, UNUSED void *owner_handle) {
+    enum { EXACT_BINDING = 0x10000 };
+    void *instance = referenced_fields(field, reference);
+    Object *converted = *value;
+    /* Widens a primitive, and throws when the value does not suit. */
+    int32_t (*check)(Object *, Object **, Object *, Object *, int32_t) = bound_entry(&type_check_value);
+    if (converted && !type_has(type_from_handle(type), TRAIT_NULLABLE))
+        check(*type_object, &converted, NULL, NULL, EXACT_BINDING);
+    store(field, instance, accessible_type(type), converted);
+}
+
+#define FIELD_FCALL(name, function) FCALL("System.RuntimeFieldHandle", name, function)
+
+ENTRY_POINT_AREA(field_handle, FIELD_FCALL("GetUtf8NameInternal", field_name),
+                 FIELD_FCALL("GetAttributes", reflection_field_attributes),
+                 FIELD_FCALL("GetApproxDeclaringMethodTable", reflection_field_owner),
+                 FCALL_OVERLOAD("System.RuntimeFieldHandle", "GetToken", "IntPtr", reflection_field_token),
+                 FIELD_FCALL("AcquiresContextFromThis", reflection_field_is_shared),
+                 FCALL_OVERLOAD("System.RuntimeFieldHandle", "GetStaticFieldForGenericType",
+                                "RuntimeFieldHandleInternal,MethodTable*", reflection_field_on_type),
+                 FIELD_FCALL("IsFastPathSupported", reflection_field_has_fast_path),
+                 FIELD_FCALL("GetInstanceFieldOffset", reflection_field_offset),
+                 FIELD_FCALL("GetStaticFieldAddress", reflection_field_static_address),
+                 QCALL("RuntimeFieldHandle_GetFieldDataReference", reflection_field_reference),
+                 QCALL("RuntimeFieldHandle_GetRVAFieldInfo", reflection_field_data),
+                 QCALL("RuntimeFieldHandle_GetValue", reflection_field_get),
+                 QCALL("RuntimeFieldHandle_SetValue", reflection_field_set),
+                 QCALL("RuntimeFieldHandle_GetValueDirect", reflection_field_get_direct),
+                 QCALL("RuntimeFieldHandle_SetValueDirect", reflection_field_set_direct));

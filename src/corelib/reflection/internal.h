@@ -1,0 +1,94 @@
+/* What the entry points of reflection share. CoreLib's native handles are kiln's own pointers: a TypeHandle comes from
+ * type_to_handle, and the others are the exact Method, the Field and the Module, which also stands for its assembly.
+ * A result that a QCall leaves in an `Object **` lies on the caller's stack, so it needs no barrier.
+ * Any function here may collect and throw. */
+#pragma once
+
+#include "corelib/corelib.h"
+#include "metadata/identity.h"
+#include "metadata/tables.h"
+#include "runtime/binding.h"
+#include "runtime/exception.h"
+#include "runtime/method.h"
+#include "runtime/reflection_objects.h"
+
+/* A QCallTypeHandle, and a QCallModule or QCallAssembly, as parameters. */
+#define QCALL_TYPE(name) UNUSED Object **name##_object, void *name
+#define QCALL_MODULE(name) UNUSED Object **name##_object, Module *name
+
+#define ARGUMENT_EXCEPTION "System.ArgumentException"
+
+/* Gives what a function of types/ returns, or throws the error that it reported. The Error is the last argument, and
+ * is supplied here. */
+#define OR_THROW(function, ...)                                                                               \
+    __extension__({                                                                                           \
+        Error function##_error;                                                                               \
+        __typeof__(function(__VA_ARGS__, NULL)) function##_result = function(__VA_ARGS__, &function##_error); \
+        if (!function##_result)                                                                               \
+            runtime_throw_error(&function##_error);                                                           \
+        function##_result;                                                                                    \
+    })
+
+/* The HRESULTs that FCalls return. */
+enum { HRESULT_OK = 0, HRESULT_BAD_IMAGE = (int32_t)0x8007000B };
+
+/* Zeroed memory on the managed heap, so that a throw cannot leak it. It lasts while a local points into it, and is
+ * not scanned. */
+void *reflection_scratch(size_t size);
+String *reflection_string_from_bytes(Bytes utf8);
+/* Both free the text. */
+String *reflection_string(Text *text);
+const char *reflection_keep_text(Text *text); /* in scratch memory */
+/* From a zero-terminated UTF-16 string, into scratch memory. NULL gives NULL. */
+const char *reflection_utf8(const uint16_t *utf16);
+/* Zero-terminated. */
+const uint16_t *reflection_utf16(const char *utf8);
+bool reflection_equal_ignoring_case(Bytes left, Bytes right);
+Bytes reflection_bytes_of(const char *text);
+Array *reflection_byte_array(Bytes bytes);
+void reflection_set_element(Array *array, uint32_t index, const void *object);
+_Noreturn void reflection_throw_bad_image(void);
+
+Type *reflection_load(Type *type);
+/* The RuntimeType of a type that need not be loaded. */
+Object *reflection_type_object(Type *type);
+/* An array of RuntimeTypes whose element type is `element`. */
+Array *reflection_type_array(TypeList types, KnownType element);
+/* In scratch memory. */
+TypeList reflection_types_from_handles(void *const *handles, int32_t count);
+/* None unless it is a generic type. */
+TypeList reflection_type_arguments(const Type *type);
+/* The loaded definition of a TypeDef. */
+Type *reflection_defined_type(Module *module, MdToken token);
+/* Whether the type and all that encloses it are public. */
+bool reflection_is_exported(const MdImage *image, MdToken type);
+
+/* A value as reflection returns it: boxed, with a pointer in a Pointer and a function pointer in an IntPtr. */
+Object *reflection_box(Type *type, const void *value);
+/* `arguments` point at the values of the parameters. */
+Object *reflection_construct(Method *constructor, void *const *arguments);
+
+/* CoreLib's StackCrawlMark: which frame a caller-sensitive method means, counted from its own. */
+typedef enum StackMark { STACK_MARK_SELF, STACK_MARK_CALLER, STACK_MARK_CALLERS_CALLER } StackMark;
+/* NULL when the stack holds no managed frame. */
+Method *reflection_find_caller(StackMark mark);
+
+/* CoreLib's NativeAssemblyNameParts. */
+typedef struct AssemblyNameParts {
+    const uint16_t *name;
+    uint16_t version[4]; /* UINT16_MAX where a part is not given */
+    const uint16_t *culture;
+    const uint8_t *public_key;
+    int32_t public_key_size;
+    uint32_t flags;
+} AssemblyNameParts;
+
+/* An AssemblyName. */
+Object *reflection_assembly_name(const AssemblyNameParts *parts);
+MdAssemblyName reflection_name_from_parts(const AssemblyNameParts *parts);
+
+/* Appends where the module's file is said to be: in the base directory, or in its culture's folder there. */
+void reflection_write_location(Text *text, const Module *module);
+bool reflection_is_dynamic(const Module *module);
+/* Makes a module that Reflection.Emit defined one of the loaded assemblies. */
+void reflection_add_dynamic(Module *module);

@@ -1,0 +1,122 @@
+/* MethodBase.Invoke. CoreLib has checked the target and converted the arguments, and wraps what the method throws. */
+#include "corelib/reflection/internal.h"
+
+#include "runtime/dispatch.h"
+#include "types/cast.h"
+#include "types/dispatch.h"
+
+#include <string.h>
+
+BIND_FIELD(signature_method, "System.Signature", "_pMethod");
+
+/* Words of stack memory that can hold a value of the type, with room for the last part of one in registers. */
+#define VALUE_WORDS(type) ((type)->value_size / sizeof(uint64_t) + 2)
+
+/* `self` is as runtime_invoke takes it, and is ignored by a static method. Each of `arguments` is a byref to a value,
+ * which for a byref parameter is the argument itself. */
+static void call(Method *method, void *self, void *const *arguments, void *result) {
+    const Signature *signature = OR_THROW(method_signature, method);
+    void *places[signature->parameters.count + 1];
+    uint32_t count = 0;
+    if (signature->has_this)
+        places[count++] = self;
+    for (uint32_t i = 0; i < signature->parameters.count; i++)
+        places[count++] = signature->parameters.items[i]->kind == TYPE_BYREF ? (void *)&arguments[i] : arguments[i];
+    runtime_invoke(method, places, result);
+}
+
+static Object *call_and_box(Method *method, void *self, void *const *arguments) {
+    Type *type = OR_THROW(method_signature, method)->result;
+    uint64_t result[VALUE_WORDS(type)];
+    memset(result, 0, sizeof result);
+    call(method, self, arguments, result);
+    if (type_is(type, KNOWN_VOID))
+        return NULL;
+    if (type->kind != TYPE_BYREF)
+        return reflection_box(type, result);
+
+    const void *referent = *(void **)result;
+    if (!referent)
+        runtime_throw_resource("System.NullReferenceException", "NullReference_InvokeNullRefReturned", NULL);
+    return reflection_box(reflection_load(type_element(type)), referent);
+}
+
+static bool same_types(TypeList left, TypeList right) {
+    return left.count == right.count && memcmp(left.items, right.items, left.count * sizeof(Type *)) == 0;
+}
+
+/* A string's constructor stands for the static String.Ctor with the same parameters. */
+static Method *string_factory(Method *constructor) {
+    Type *string = constructor->owner;
+    TypeList parameters = OR_THROW(method_signature, constructor)->parameters;
+    const MdImage *image = module_metadata(string->module);
+    MD_EACH (token, md_methods(image, string->token)) {
+        if (strcmp(md_get_string(image, token, MD_METHOD_DEF_NAME), "Ctor") != 0)
+            continue;
+        Method *factory = OR_THROW(method_from_definition, string, token);
+        if (same_types(OR_THROW(method_signature, factory)->parameters, parameters))
+            return factory;
+    }
+    UNREACHABLE();
+}
+
+static Object *construct_array(const Method *constructor, void *const *arguments) {
+    int32_t count = (int32_t)constructor->token;
+    int32_t values[count];
+    for (int32_t i = 0; i < count; i++)
+        values[i] = *(const int32_t *)arguments[i];
+    return (Object *)runtime_new_array(constructor->owner, count, values);
+}
+
+Object *reflection_construct(Method *constructor, void *const *arguments) {
+    Type *type = constructor->owner;
+    if (type_is_array(type))
+        return construct_array(constructor, arguments);
+    if (type_is(type, KNOWN_STRING))
+        return call_and_box(string_factory(constructor), NULL, arguments);
+
+    Object *object = runtime_new(type);
+    void *self = type_has(type, TRAIT_VALUE_TYPE) ? object_data(object) : (void *)object;
+    call_and_box(constructor, &self, arguments);
+    return type_has(type, TRAIT_NULLABLE) ? runtime_box(type, self) : object;
+}
+
+static Method *dispatch(Object *target, Method *method) {
+    if (type_casts_to(target->type, method->owner))
+        return OR_THROW(type_dispatch, target->type, method);
+    /* The target is an IDynamicInterfaceCastable. */
+    return method_variant(runtime_method_from_entry(runtime_find_dynamic(target, method)), METHOD_DECLARED);
+}
+
+/* The target of a method of Nullable<T> is a boxed T. */
+static Object *call_on_nullable(Method *method, Object *target, void *const *arguments) {
+    uint64_t value[VALUE_WORDS(method->owner)];
+    runtime_unbox_nullable(value, method->owner, target);
+    void *self = value;
+    return call_and_box(method, &self, arguments);
+}
+
+static Object *call_on(Method *method, Object *target, void *const *arguments) {
+    if (type_has(method->owner, TRAIT_NULLABLE))
+        return call_on_nullable(method, target, arguments);
+    if (method_is_virtual(method))
+        method = dispatch(target, method);
+    void *self = type_has(method->owner, TRAIT_VALUE_TYPE) ? object_data(target) : (void *)target;
+    return call_and_box(method, &self, arguments);
+}
+
+void reflection_invoke(Object **target, void **arguments, Object **signature, int32_t constructs, Object **result) {
+    Method *method = FIELD_OF(Method *, *signature, signature_method);
+    if (method->traits & TRAIT_SHARED)
+        runtime_throw_resource("System.NotSupportedException", "NotSupported_Type", NULL);
+    if (constructs)
+        *result = reflection_construct(method, arguments);
+    else if (!method_is_static(method))
+        *result = call_on(method, *target, arguments);
+    else if (method_is_abstract(method))
+        reflection_throw_bad_image();
+    else
+        *result = call_and_box(method, NULL, arguments);
+}
+
+ENTRY_POINT_AREA(invoke, QCALL("RuntimeMethodHandle_InvokeMethod", reflection_invoke));
