@@ -106,10 +106,11 @@ typedef enum IrAlias {
 typedef enum IrFlag {
     IR_VOLATILE = 1 << 0, /* an acquiring load or a releasing store */
     IR_UNALIGNED = 1 << 1,
-    IR_NO_BARRIER = 1 << 2, /* the destination is known to be a stack or statics, or the value needs no marking */
-    IR_TAIL = 1 << 3,       /* must not grow the stack; IR_RETURN of its results follows at once */
-    IR_NATIVE = 1 << 4,     /* calls C code that cannot throw, and may be variadic */
-    IR_TRANSITION = 1 << 5, /* with IR_NATIVE: the collector may run meanwhile without stopping this thread */
+    IR_NO_BARRIER = 1 << 2,  /* the destination is known to be a stack or statics, or the value needs no marking */
+    IR_TAIL = 1 << 3,        /* must not grow the stack; IR_RETURN of its results follows at once */
+    IR_NATIVE = 1 << 4,      /* calls C code that cannot throw, and may be variadic */
+    IR_TRANSITION = 1 << 5,  /* with IR_NATIVE: the collector may run meanwhile without stopping this thread */
+    IR_DISPENSABLE = 1 << 6, /* a call that may be removed when its result is unused */
 } IrFlag;
 
 typedef struct IrInstruction {

@@ -22,6 +22,9 @@ typedef struct IrOperand {
 MUST_USE bool ir_expand_call(const IrEnvironment *environment, IrBuilder *builder, Method *method,
                              const IrOperand *arguments, IrOperand *result);
 
+/* An array's Address method without its check of the element type, for a call with the prefix `readonly.`. */
+IrValue ir_array_element_address(IrBuilder *builder, Type *array_type, const IrValue *arguments);
+
 /* The static method that `newobj` calls instead of a constructor of String, with the same parameters; else NULL. */
 Method *ir_string_factory(Method *constructor);
 

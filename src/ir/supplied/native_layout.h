@@ -1,0 +1,28 @@
+/* Where a C calling convention puts values, expressed as a flat Shape. Both engines call any Shape in the target's C
+ * convention, so neither needs to know how C passes structs. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* A C value: a scalar, a struct whose managed and native layouts are the same, or, with neither, void. */
+typedef struct NativeType {
+    Scalar scalar;
+    Type *structure;
+} NativeType;
+
+enum { NATIVE_PADDING = -1, NATIVE_RESULT_BUFFER = -2 };
+
+/* What one parameter of the Shape carries. A scalar that is passed in a word of the stack is in its low bits. */
+typedef struct NativePart {
+    int32_t argument; /* an index, NATIVE_PADDING or NATIVE_RESULT_BUFFER */
+    uint32_t offset;  /* of the 8 bytes, in a struct */
+} NativePart;
+
+typedef struct NativeLayout {
+    const Shape *shape; /* its results are the 8-byte parts of a struct in order, or the address of the buffer */
+    const NativePart *parts;
+    bool has_result_buffer;
+} NativeLayout;
+
+NativeLayout native_layout_system_v(Arena *arena, Loader *loader, NativeType result, const NativeType *arguments,
+                                    uint32_t count);
