@@ -20,6 +20,11 @@ typedef struct EntryPoint {
 #define FCALL(type, name, function) {type, name, NULL, NATIVE_FUNCTION(function)}
 #define FCALL_OVERLOAD(type, name, parameters, function) {type, name, parameters, NATIVE_FUNCTION(function)}
 
+/* A QCallTypeHandle, and a QCallModule or QCallAssembly, as parameters. */
+#define QCALL_TYPE(name) UNUSED struct Object **name##_object, void *name
+#define UNUSED_QCALL_TYPE UNUSED struct Object **unused_object, UNUSED void *unused_handle
+#define QCALL_MODULE(name) UNUSED struct Object **name##_object, Module *name
+
 /* Each file of corelib/ ends with its area, and corelib/areas.h lists them. */
 typedef struct EntryPointArea {
     const EntryPoint *entries;

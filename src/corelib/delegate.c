@@ -83,8 +83,8 @@ static bool try_bind(Object *delegate, Object *target, Method *method, uint32_t 
     return false;
 }
 
-int32_t corelib_bind_delegate_to_method(Object **delegate, Object **target, Method *method, UNUSED void *slot,
-                                        UNUSED void *owner, uint32_t flags) {
+int32_t corelib_bind_delegate_to_method(Object **delegate, Object **target, Method *method, UNUSED_QCALL_TYPE,
+                                        uint32_t flags) {
     if (method->traits & TRAIT_OPEN)
         runtime_throw_resource("System.ArgumentException", "Arg_UnboundGenParam", NULL);
     return try_bind(*delegate, *target, method, flags);
@@ -97,18 +97,15 @@ static bool try_bind_by_name(Object *delegate, Object *target, Type *type, const
         MdToken token = md_range_at(methods, i);
         if ((flags & BIND_IGNORING_CASE ? strcasecmp : strcmp)(md_get_string(image, token, MD_METHOD_DEF_NAME), name))
             continue;
-        Error error;
-        Method *method = method_from_definition(type, token, &error);
-        if (!method)
-            runtime_throw_error(&error);
+        Method *method = OR_THROW(method_from_definition, type, token);
         if (!(method->traits & TRAIT_OPEN) && try_bind(delegate, target, method, flags))
             return true;
     }
     return false;
 }
 
-int32_t corelib_bind_delegate_to_name(Object **delegate, Object **target, UNUSED void *slot, void *owner,
-                                      const char *name, uint32_t flags) {
+int32_t corelib_bind_delegate_to_name(Object **delegate, Object **target, QCALL_TYPE(owner), const char *name,
+                                      uint32_t flags) {
     for (Type *type = type_from_handle(owner); type; type = type->parent)
         if (type->kind == TYPE_NAMED && try_bind_by_name(*delegate, *target, type, name, flags))
             return true;

@@ -42,7 +42,7 @@ void *corelib_load_library_from_path(const uint16_t *path, int32_t must_succeed)
     return runtime_open_library(string_from(path), must_succeed);
 }
 
-void *corelib_load_library_by_name(const uint16_t *name, UNUSED void *slot, Module *module, int32_t has_search_path,
+void *corelib_load_library_by_name(const uint16_t *name, QCALL_MODULE(module), int32_t has_search_path,
                                    uint32_t search_path, int32_t must_succeed) {
     return runtime_find_library(
         (LibraryRequest){string_from(name), module, has_search_path, search_path, must_succeed});
@@ -72,7 +72,7 @@ void corelib_prelink(Method *method) {
         runtime_bind_native(method);
 }
 
-void corelib_delegate_for_function(void *function, UNUSED void *slot, void *handle, Object **result) {
+void corelib_delegate_for_function(void *function, QCALL_TYPE(handle), Object **result) {
     *result = runtime_new(type_from_handle(handle));
     runtime_bind_native_delegate(*result, function);
 }
@@ -135,10 +135,7 @@ void corelib_exception_for_result(uint32_t result, UNUSED void *information, Obj
     for (size_t i = 0; i < COUNT_OF(exceptions_by_result); i++)
         if (exceptions_by_result[i].result == result)
             name = exceptions_by_result[i].exception;
-    Error error;
-    Type *type = loader_core_type(&runtime_loader, name, &error);
-    if (!type)
-        runtime_throw_error(&error);
+    Type *type = OR_THROW(loader_core_type, &runtime_loader, name);
     *exception = runtime_new(type);
     runtime_invoke(type_default_constructor(type), (void *[]){(void *)exception}, NULL);
     FIELD_OF(uint32_t, *exception, result_field) = result;

@@ -38,7 +38,7 @@ uint32_t corelib_signature_element_type(void *handle) {
     return type_has(type, TRAIT_ENUM) ? MD_ELEMENT_VALUETYPE : type->element_type;
 }
 
-int32_t corelib_type_hash(UNUSED void *slot, void *handle) {
+int32_t corelib_type_hash(QCALL_TYPE(handle)) {
     return (int32_t)type_from_handle(handle)->hash;
 }
 
@@ -106,8 +106,8 @@ static void check_element_type(const Type *type) {
         runtime_throw_resource("System.NotSupportedException", objection, NULL);
 }
 
-void corelib_create_array(UNUSED void *slot, void *handle, int32_t rank, const int32_t *lengths,
-                          const int32_t *lower_bounds, int32_t is_array_type, Array **result) {
+void corelib_create_array(QCALL_TYPE(handle), int32_t rank, const int32_t *lengths, const int32_t *lower_bounds,
+                          int32_t is_array_type, Array **result) {
     Type *type = type_from_handle(handle);
     if (is_array_type && type_has(type, TRAIT_OPEN))
         runtime_throw_resource("System.NotSupportedException", "NotSupported_OpenType", NULL);
@@ -125,7 +125,7 @@ void corelib_construct_array(void *handle, int32_t count, const int32_t *argumen
     *result = runtime_new_array(type_from_handle(handle), count, arguments);
 }
 
-void *corelib_element_constructor(UNUSED void *slot, void *array_handle) {
+void *corelib_element_constructor(QCALL_TYPE(array_handle)) {
     return runtime_entry(type_default_constructor(type_element(type_from_handle(array_handle))));
 }
 

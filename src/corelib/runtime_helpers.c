@@ -32,17 +32,17 @@ void corelib_allocate_clone(Object **object) {
     *object = runtime_new_like(*object);
 }
 
-void *corelib_allocate_type_memory(UNUSED void *slot, UNUSED void *handle, uint32_t size) {
+void *corelib_allocate_type_memory(UNUSED_QCALL_TYPE, uint32_t size) {
     return loader_allocate(&runtime_loader, MAX(size, 1U));
 }
 
 /* CoreLib turns a size that is not positive into an ArgumentException. */
-int32_t corelib_size_of(UNUSED void *slot, void *handle) {
+int32_t corelib_size_of(QCALL_TYPE(handle)) {
     const Type *type = type_from_handle(handle);
     return type_has(type, TRAIT_OPEN) || type_is(type, KNOWN_VOID) ? -1 : (int32_t)type->value_size;
 }
 
-void corelib_run_class_constructor(UNUSED void *slot, void *handle) {
+void corelib_run_class_constructor(QCALL_TYPE(handle)) {
     Type *type = type_from_handle(handle);
     if (type->kind != TYPE_NAMED || type_has(type, TRAIT_OPEN))
         return;
@@ -50,7 +50,7 @@ void corelib_run_class_constructor(UNUSED void *slot, void *handle) {
     runtime_initialize(type);
 }
 
-void corelib_run_module_constructor(UNUSED void *slot, Module *module) {
+void corelib_run_module_constructor(QCALL_MODULE(module)) {
     runtime_initialize_module(module);
 }
 

@@ -18,18 +18,11 @@ typedef enum HashStrategy {
 } HashStrategy;
 
 static Type *type_of(Field *field) {
-    Error error;
-    Type *type = field_type(field, &error);
-    if (!type)
-        runtime_throw_error(&error);
-    return type;
+    return OR_THROW(field_type, field);
 }
 
 static bool overrides(Type *type, const char *name, const char *parameters) {
-    Error error;
-    Method *method = type_dispatch(type, type_find_method(runtime_known(KNOWN_OBJECT), name, parameters), &error);
-    if (!method)
-        runtime_throw_error(&error);
+    Method *method = OR_THROW(type_dispatch, type, type_find_method(runtime_known(KNOWN_OBJECT), name, parameters));
     return method->owner != runtime_known(KNOWN_VALUE_TYPE);
 }
 

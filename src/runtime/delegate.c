@@ -115,11 +115,7 @@ static Method *refine(Method *method, Type *this_type) {
     Type *owner = this_type ? type_find_ancestor(this_type, method->owner) : NULL;
     if (!owner || method->argument_count)
         return method;
-    Error error;
-    Method *exact = method_from_definition(owner, method->token, &error);
-    if (!exact)
-        runtime_throw_error(&error);
-    return exact;
+    return OR_THROW(method_from_definition, owner, method->token);
 }
 
 Method *runtime_delegate_method(Object *delegate) {

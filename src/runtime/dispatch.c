@@ -65,10 +65,7 @@ void runtime_prepare_dispatch(Type *type) {
 
 /* The canonical form's method serves every type that shares the vtable, as it finds its context in the object. */
 void *runtime_find_virtual(Object *object, uint32_t slot) {
-    Error error;
-    Method *method = type_slot_method(object->type->canonical, slot, &error);
-    if (!method)
-        runtime_throw_error(&error);
+    Method *method = OR_THROW(type_slot_method, object->type->canonical, slot);
     void *entry = runtime_entry(method_for_object(method));
     STORE_RELEASE(object->type->vtable[slot], entry);
     return entry;
@@ -156,11 +153,7 @@ Method *runtime_resolve_virtual(Object *object, Method *method) {
         Object *(*choose)(Object *, Object *) = bound_entry(&get_interface_implementation);
         type = runtime_type_from_object(choose(object, runtime_type_object(method->owner)));
     }
-    Error error;
-    Method *target = type_dispatch(type, method, &error);
-    if (!target)
-        runtime_throw_error(&error);
-    return target;
+    return OR_THROW(type_dispatch, type, method);
 }
 
 void *runtime_find_dynamic(Object *object, Method *method) {

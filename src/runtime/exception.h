@@ -18,6 +18,17 @@ _Noreturn void runtime_throw_new(const char *type_name, const char *format, ...)
 /* The same with one of CoreLib's own resource strings as the message; `parameter` is ArgumentException's, or NULL. */
 _Noreturn void runtime_throw_resource(const char *type_name, const char *resource, const char *parameter);
 
+/* Gives what a function of types/ returns, or throws the error that it reported. The Error is the last argument, and
+ * is supplied here. */
+#define OR_THROW(function, ...)                                                                               \
+    __extension__({                                                                                           \
+        Error function##_error;                                                                               \
+        __typeof__(function(__VA_ARGS__, NULL)) function##_result = function(__VA_ARGS__, &function##_error); \
+        if (!function##_result)                                                                               \
+            runtime_throw_error(&function##_error);                                                           \
+        function##_result;                                                                                    \
+    })
+
 /* Calls `body`, and returns the exception that escaped from it, or NULL. */
 Object *runtime_try(void (*body)(void *context), void *context);
 

@@ -44,11 +44,7 @@ Method *runtime_method_context(Method *method) {
 }
 
 static const Shape *entry_shape(Method *method) {
-    Error error;
-    const Shape *shape = abi_entry_shape(method, &error);
-    if (!shape)
-        runtime_throw_error(&error);
-    return shape;
+    return OR_THROW(abi_entry_shape, method);
 }
 
 /* NULL unless the shared code is compiled and its context argument lands in a register. */
@@ -111,10 +107,7 @@ Method *runtime_method_from_entry(const void *entry) {
 }
 
 static void *constrained_entry(Type *type, Method *method) {
-    Error error;
-    Method *target = type_dispatch(type, method, &error);
-    if (!target)
-        runtime_throw_error(&error);
+    Method *target = OR_THROW(type_dispatch, type, method);
     return runtime_entry(target);
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/dispatch.h"
 #include "runtime/exception.h"
 #include "runtime/method.h"
+#include "runtime/reflection_objects.h"
 #include "runtime/statics.h"
 #include "support/map.h"
 
@@ -18,7 +19,6 @@
 
 BIND_FIELD(resolver_table, NATIVE_LIBRARY, "s_nativeDllResolveMap");
 BIND_METHOD(call_resolver, NATIVE_LIBRARY, "LoadLibraryCallbackStub", NULL);
-BIND_METHOD(get_assembly, "System.RuntimeType", "get_Assembly", "");
 BIND_METHOD(get_load_context, LOAD_CONTEXT, "GetLoadContext", "Assembly");
 BIND_METHOD(load_in_context, LOAD_CONTEXT, "LoadUnmanagedDll", "String");
 BIND_METHOD(raise_resolving_event, LOAD_CONTEXT, "GetResolvedUnmanagedDll", "Assembly,String");
@@ -122,14 +122,6 @@ static _Noreturn void throw_not_found(String *name, String *reasons) {
     runtime_throw(exception);
 }
 
-static Object *assembly_object(Module *module) {
-    Error error;
-    Type *global_type = type_from_definition(module, md_token(MD_TABLE_TYPE_DEF, 1), &error);
-    if (!global_type)
-        runtime_throw_error(&error);
-    return ((Object * (*)(Object *)) bound_entry(&get_assembly))(runtime_type_object(global_type));
-}
-
 static Object *load_context(Object *assembly) {
     return ((Object * (*)(Object *)) bound_entry(&get_load_context))(assembly);
 }
@@ -138,7 +130,7 @@ static Object *load_context(Object *assembly) {
 static void *ask_load_context(const LibraryRequest *request) {
     if (runtime_program_has(request->module))
         return NULL;
-    Object *context = load_context(assembly_object(request->module));
+    Object *context = load_context(runtime_assembly_object(request->module));
     void *(*load)(Object *, String *) = runtime_find_dynamic(context, bound_method(&load_in_context));
     return load(context, request->name);
 }
@@ -146,7 +138,7 @@ static void *ask_load_context(const LibraryRequest *request) {
 static void *ask_event_handlers(const LibraryRequest *request) {
     if (request->module == runtime_loader.corelib)
         return NULL;
-    Object *assembly = assembly_object(request->module);
+    Object *assembly = runtime_assembly_object(request->module);
     void *(*raise)(Object *, Object *, String *) = bound_entry(&raise_resolving_event);
     return raise(load_context(assembly), assembly, request->name);
 }
@@ -155,7 +147,8 @@ static void *ask_import_resolver(const LibraryRequest *request) {
     if (request->module == runtime_loader.corelib || !*(Object **)runtime_static_address(bound_field(&resolver_table)))
         return NULL;
     void *(*resolve)(String *, Object *, uint32_t, uint32_t) = bound_entry(&call_resolver);
-    return resolve(request->name, assembly_object(request->module), request->has_search_path, request->search_path);
+    return resolve(request->name, runtime_assembly_object(request->module), request->has_search_path,
+                   request->search_path);
 }
 
 /* From the DefaultDllImportSearchPathsAttribute of a method or an assembly, unless the request has a path already. */

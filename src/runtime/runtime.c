@@ -70,26 +70,17 @@ const char *runtime_setting(const char *name) {
 }
 
 Type *runtime_load(Type *type) {
-    Error error;
-    if (!type_load(type, &error))
-        runtime_throw_error(&error);
+    OR_THROW(type_load, type);
     return type;
 }
 
 Type *runtime_make_type(TypeKind kind, Type *element, uint32_t rank) {
-    Error error;
-    Type *type = type_make(kind, element, rank, &error);
-    if (!type)
-        runtime_throw_error(&error);
+    Type *type = OR_THROW(type_make, kind, element, rank);
     return runtime_load(type);
 }
 
 const Signature *runtime_signature(Method *method) {
-    Error error;
-    const Signature *signature = method_signature(method, &error);
-    if (!signature)
-        runtime_throw_error(&error);
-    return signature;
+    return OR_THROW(method_signature, method);
 }
 
 static _Thread_local bool is_running_exit_handlers;

@@ -24,11 +24,7 @@ static Lock statics_lock;
 static uint32_t last_thread_statics_index;
 
 static const StaticsLayout *layout_of(Type *type) {
-    Error error;
-    const StaticsLayout *layout = type_statics_layout(type, &error);
-    if (!layout)
-        runtime_throw_error(&error);
-    return layout;
+    return OR_THROW(type_statics_layout, type);
 }
 
 static COLD uint8_t *allocate_statics(Type *type) {
@@ -103,10 +99,8 @@ void runtime_free_thread_statics(void) {
 
 void *runtime_static_address(Field *field) {
     if (field->storage == FIELD_DATA) {
-        Error error;
         Bytes data;
-        if (!field_data(field, &data, &error))
-            runtime_throw_error(&error);
+        OR_THROW(field_data, field, &data);
         return (void *)data.data;
     }
     layout_of(field->owner);

@@ -12,22 +12,7 @@
 #include "runtime/method.h"
 #include "runtime/reflection_objects.h"
 
-/* A QCallTypeHandle, and a QCallModule or QCallAssembly, as parameters. */
-#define QCALL_TYPE(name) UNUSED Object **name##_object, void *name
-#define QCALL_MODULE(name) UNUSED Object **name##_object, Module *name
-
 #define ARGUMENT_EXCEPTION "System.ArgumentException"
-
-/* Gives what a function of types/ returns, or throws the error that it reported. The Error is the last argument, and
- * is supplied here. */
-#define OR_THROW(function, ...)                                                                               \
-    __extension__({                                                                                           \
-        Error function##_error;                                                                               \
-        __typeof__(function(__VA_ARGS__, NULL)) function##_result = function(__VA_ARGS__, &function##_error); \
-        if (!function##_result)                                                                               \
-            runtime_throw_error(&function##_error);                                                           \
-        function##_result;                                                                                    \
-    })
 
 /* The HRESULTs that FCalls return. */
 enum { HRESULT_OK = 0, HRESULT_BAD_IMAGE = (int32_t)0x8007000B };
