@@ -7,7 +7,7 @@
 #include "runtime/type_state.h"
 #include "types/dispatch.h"
 
-enum { NATIVE_DELEGATE_MARK = -1 };
+enum { NATIVE_DELEGATE_MARK = -1, ENTRY_ALIGNMENT = 16 };
 
 BIND_FIELD(target_field, "System.Delegate", "_target");
 BIND_FIELD(code_field, "System.Delegate", "_methodPtr");
@@ -82,7 +82,8 @@ static Method *without_variant(Method *method) {
     return is_variant ? method_variant(method, METHOD_DECLARED) : method;
 }
 
-void runtime_construct_delegate(Object *delegate, Object *target, void *entry) {
+/* Returns whether the delegate is closed over the target and calls `entry` itself. */
+static bool construct(Object *delegate, Object *target, void *entry) {
     if (!entry)
         runtime_throw_resource("System.ArgumentNullException", "ArgumentNull_Generic", "method");
     Method *body = runtime_method_from_entry(entry);
@@ -96,13 +97,24 @@ void runtime_construct_delegate(Object *delegate, Object *target, void *entry) {
             runtime_bind_open_delegate(delegate, method);
         else
             fill_open(delegate, entry);
-        return;
+        return false;
     }
     if (is_instance && !target)
         runtime_throw_resource("System.ArgumentException", "Arg_DlgtNullInst", NULL);
-    if (is_instance && type_has(method->owner, TRAIT_VALUE_TYPE))
-        entry = runtime_entry(method_for_object(method));
-    fill(delegate, target, entry, NULL);
+    void *code =
+        is_instance && type_has(method->owner, TRAIT_VALUE_TYPE) ? runtime_entry(method_for_object(method)) : entry;
+    fill(delegate, target, code, NULL);
+    return code == entry;
+}
+
+/* Closures are made all the time, so each delegate type remembers the entry points that it was lately closed with. */
+void runtime_construct_delegate(Object *delegate, Object *target, void *entry) {
+    TypeState *state = runtime_type_state(delegate->type);
+    void **recent = &state->closed_entries[(uintptr_t)entry / ENTRY_ALIGNMENT % COUNT_OF(state->closed_entries)];
+    if (LIKELY(target && entry && LOAD_ACQUIRE(*recent) == entry))
+        fill(delegate, target, entry, NULL);
+    else if (construct(delegate, target, entry))
+        STORE_RELEASE(*recent, entry);
 }
 
 void *runtime_delegate_native_function(Object *delegate) {

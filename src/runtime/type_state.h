@@ -9,6 +9,7 @@ typedef struct TypeState {
     Method *invoke;                  /* a delegate's Invoke */
     void *open_entry;                /* of its METHOD_DELEGATE_OPEN variant */
     void *multicast_entry;
+    void *closed_entries[7];
 } TypeState;
 
 /* Made on first use, by any thread. */

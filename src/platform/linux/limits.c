@@ -1,10 +1,10 @@
 /* The limits of the process's control group, in version 1 or 2, as mounted at the usual place. */
 #include "platform/memory.h"
-#include "platform/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -118,7 +118,8 @@ uint64_t limits_memory_in_use(MemoryLimits limits) {
 uint32_t limits_processor_count(void) {
     Group group;
     find_group("cpu", &group);
-    uint64_t count = process_processor_count();
+    cpu_set_t allowed;
+    uint64_t count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint64_t)CPU_COUNT(&allowed) : 1;
     do {
         uint64_t quota = read_number(group.folder, group.is_unified ? "cpu.max" : "cpu.cfs_quota_us", "");
         if (quota == UNLIMITED)
