@@ -59,6 +59,8 @@ $(RUNTIME) $(TOOLS) $(UNIT_LIBRARY):
 	@rm -f $@
 	@$(AR) qcsDL $@ $^
 
+# Otherwise LLVM 19 merges the indirect jumps that end the interpreter's handlers, and they are predicted badly.
+$(BUILD)/obj/src/interp/execute.c.o: CFLAGS += -mllvm -tail-dup-pred-size=1000 -mllvm -tail-dup-succ-size=1000
 $(BUILD)/obj/tests/%.o: CPPFLAGS += -Itests/unit
 $(BUILD)/obj/%.o: %
 	@mkdir -p $(@D)

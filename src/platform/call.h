@@ -21,6 +21,11 @@ typedef struct CallRegisters {
 void call_send(const void *code, const CallRegisters *registers, const uint64_t *stack, size_t stack_count,
                CallResult *result);
 
+/* The same, for the dispatcher of tail calls: a callee knows it by its return address, call_send_tail_return. */
+void call_send_tail(const void *code, const CallRegisters *registers, const uint64_t *stack, size_t stack_count,
+                    CallResult *result);
+extern const uint8_t call_send_tail_return[];
+
 /* What a frame pointer points at. */
 typedef struct MachineFrame {
     struct MachineFrame *caller;
@@ -57,6 +62,15 @@ typedef struct MachineState {
 
 /* The caller's state, as it is when this returns. */
 void machine_capture(MachineState *state);
+
+typedef struct Landing {
+    void *exception;
+    uint64_t token;
+} Landing;
+
+/* Calls `body`, and gives a null exception when that returns. Until then, resuming `state` also returns from here, with
+ * the two values. It returns once either way, so its caller needs no care. */
+Landing machine_guard(MachineState *state, void (*body)(void *context), void *context);
 /* Abandons the frames below `state`, and gives a landing pad its two values. */
 _Noreturn void machine_resume(const MachineState *state, void *exception, uint64_t token);
 

@@ -29,6 +29,13 @@ _Noreturn void runtime_throw_resource(const char *type_name, const char *resourc
         function##_result;                                                                                    \
     })
 
+/* Makes this thread's next runtime_throw keep the trace, as ExceptionDispatchInfo needs. */
+void runtime_prepare_foreign_throw(void);
+/* How many throws there have been. */
+uint32_t runtime_exception_count(void);
+/* Appends what ToString gives or, if that fails, the type, message and frames. */
+void runtime_describe_exception(Text *text, Object *exception);
+
 /* Calls `body`, and returns the exception that escaped from it, or NULL. */
 Object *runtime_try(void (*body)(void *context), void *context);
 
@@ -50,7 +57,8 @@ enum { NO_PARENT_REGION = 0xFFFF };
 typedef enum FrameRecordKind {
     RECORD_FILTERS, /* a compiled function that has filters; the variables that they share follow the record */
     RECORD_INTERPRETER,
-    RECORD_RUNTIME,
+    RECORD_RUNTIME, /* runtime_try */
+    RECORD_TAIL_CALLS,
 } FrameRecordKind;
 
 /* Lies in its owner's stack frame, which links it on entry and unlinks it on return. The unwinder unlinks the records

@@ -12,3 +12,5 @@ void runtime_fatal_attach_thread(void);
 void runtime_fatal_detach_thread(void);
 
 _Noreturn void runtime_fatal(const char *format, ...) PRINTF_LIKE(1);
+/* The same, with whole lines of the caller's in place of "Fatal error." and the message. */
+_Noreturn void runtime_die(const char *message);

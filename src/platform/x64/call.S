@@ -45,7 +45,8 @@
     movq 40(\base), %r9
 .endm
 
-BEGIN call_send
+.macro SEND name
+BEGIN \name
     ENTER_FRAME
     pushq %r8
     pushq %r8
@@ -56,6 +57,9 @@ BEGIN call_send
 1:  LOAD_ARGUMENTS %r10
     movl $CALL_FLOAT_REGISTERS, %eax
     callq *%r11
+    .globl \name\()_return
+    .hidden \name\()_return
+\name\()_return:
     movq -8(%rbp), %rcx
     movq %rax, 0(%rcx)
     movq %rdx, 8(%rcx)
@@ -69,7 +73,11 @@ BEGIN call_send
     decq %rcx
     jnz 3b
     jmp 1b
-END call_send
+END \name
+.endm
+
+SEND call_send
+SEND call_send_tail
 
 /* Entry stubs jump here with their CallHandler in r11. */
 BEGIN call_receive
@@ -99,7 +107,8 @@ BEGIN call_receive
     LEAVE_FRAME jmpq *%rax
 END call_receive
 
-BEGIN machine_capture
+/* Of the caller, into the MachineState at rdi. */
+.macro CAPTURE
     movq %rbp, STATE_FRAME(%rdi)
     leaq 8(%rsp), %rax
     movq %rax, STATE_STACK(%rdi)
@@ -110,8 +119,21 @@ BEGIN machine_capture
     movq %r13, STATE_SAVED + 16(%rdi)
     movq %r14, STATE_SAVED + 24(%rdi)
     movq %r15, STATE_SAVED + 32(%rdi)
+.endm
+
+BEGIN machine_capture
+    CAPTURE
     retq
 END machine_capture
+
+BEGIN machine_guard
+    CAPTURE
+    ENTER_FRAME
+    movq %rdx, %rdi
+    callq *%rsi
+    xorl %eax, %eax
+    LEAVE_FRAME retq
+END machine_guard
 
 /* The state lies in a frame that is abandoned, where a signal could overwrite it, so the stack pointer comes last. */
 BEGIN machine_resume

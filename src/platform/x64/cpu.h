@@ -20,6 +20,9 @@
 #define STATE_ADDRESS 16
 #define STATE_SAVED 24
 
+/* Whether every load acquires and every store releases. */
+#define CPU_KEEPS_MEMORY_ORDER 1
+
 #define TRAMPOLINE_SIZE 16
 #define TRAMPOLINE_BLOCK_SIZE 0x2000
 #define TRAMPOLINE_DATA_DISTANCE 0x10000000

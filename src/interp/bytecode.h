@@ -1,0 +1,147 @@
+/* Register bytecode, and what the files of interp/ ask of each other.
+ *
+ * A frame lies on the native stack, where the collector finds it: a Frame, its words, and then the function's slots.
+ * An operand is the index of a word. Bytecode is never freed, and changes only where an instruction resolves itself. */
+#pragma once
+
+#include "interp/opcodes.h"
+#include "runtime/frames.h"
+
+typedef union Word {
+    uint64_t u;
+    int64_t i;
+    uint32_t u32;
+    int32_t i32;
+    float f32;
+    double f64;
+    void *pointer;
+    uint8_t *bytes;
+} Word;
+
+typedef uint16_t WordIndex;
+
+/* With the first two, a slot and an absolute address are accessed like any other memory. */
+enum { WORD_SLOTS, WORD_ZERO, WORD_DISCARD, WORD_FIRST_PARAMETER, WORD_LIMIT = UINT16_MAX };
+
+typedef struct Results {
+    Word first;
+    Word second;
+} Results;
+
+enum { SIMPLE_CALL_ARGUMENTS = 6 };
+
+typedef struct CallSite {
+    Method *method;   /* NULL unless the call is direct */
+    const void *code; /* what runs it, unless it is called from here without leaving the interpreter */
+    const Shape *shape;
+    uint64_t layout;       /* see interp_layout_of */
+    uint32_t slot;         /* of a virtual call */
+    uint8_t flags;         /* IrFlag */
+    bool is_simple;        /* all arguments and results are integers, and travel in registers */
+    bool has_copies;       /* an argument points at a struct in the caller's frame */
+    WordIndex arguments[]; /* one for each parameter, and at least SIMPLE_CALL_ARGUMENTS */
+} CallSite;
+
+/* interp/opcodes.h says which members each opcode uses. */
+typedef struct Instruction {
+    uint16_t opcode;
+    WordIndex a;
+    union {
+        struct {
+            WordIndex b;
+            WordIndex c;
+        };
+        int32_t k;
+    };
+    union {
+        Word wide;
+        CallSite *site;
+        struct {
+            WordIndex d;
+            uint8_t scalar;
+        };
+    };
+} Instruction;
+
+_Static_assert(sizeof(Instruction) == INTERPRETED_INSTRUCTION_SIZE, "the unwinder indexes instructions");
+
+typedef struct Bytecode {
+    InterpretedCode code;
+    const Shape *shape;
+    const IrHandle *handles; /* for OP_RESOLVE */
+    uint32_t parameter_count;
+    uint32_t word_count;
+    uint32_t instruction_count;
+    uint64_t frame_size; /* in bytes, with the Frame and the slots */
+    uint64_t heat;       /* counted without synchronisation, so roughly */
+    bool is_hot;         /* it is, or is being replaced by, the method's final translation */
+    _Alignas(16) Instruction instructions[];
+} Bytecode;
+
+typedef struct Frame {
+    InterpretedFrame head;
+    const void *return_address; /* NULL when the interpreter made the call itself */
+    _Alignas(16) Word words[];
+} Frame;
+
+typedef enum TranslationOption {
+    TRANSLATE_COUNTING = 1 << 0, /* calls and loops add to `heat` */
+    TRANSLATE_CLEARING = 1 << 1, /* what earlier calls left on the stack keeps no object alive from this frame */
+} TranslationOption;
+
+/* `function` has no placeholder. NULL when it needs more words than an instruction can name. */
+Bytecode *interp_translate(const IrFunction *function, unsigned options);
+void interp_write_bytecode(Text *text, const Bytecode *bytecode);
+
+/* Runs a call whose arguments are words[arguments[0]] and so on. */
+Results interp_execute(const Bytecode *bytecode, const Word *words, const WordIndex *arguments,
+                       const void *return_address);
+InterpretedFilter interp_run_filter;
+
+/* The bytecode of a method that is taken to be exact, translated on first use. These three preserve errno. */
+Bytecode *interp_bytecode_of(Method *method);
+/* Has a method translated again, with inlining, for its later calls. */
+void interp_promote(Bytecode *bytecode);
+/* Decides how a direct call is made: sets `code`, or translates the method. */
+void interp_resolve_site(CallSite *site);
+
+/* Calls what is not bytecode. */
+Results interp_call_code(const CallSite *site, const void *code, const Word *words);
+Results interp_call_native(const CallSite *site, const void *code, const Word *words);
+/* The frame must be unlinked, and must return the results at once. `code` is NULL for the site's method. */
+Results interp_tail_call_code(CallSite *site, const void *code, const Frame *frame);
+
+static inline Word word_64(uint64_t value) {
+    return (Word){.u = value};
+}
+
+static inline Word word_32(uint32_t value) {
+    return (Word){.i = (int32_t)value};
+}
+
+static inline Word word_f64(double value) {
+    return (Word){.f64 = value};
+}
+
+/* The whole word is written, as a later read of it all would otherwise stall. */
+static inline Word word_f32(float value) {
+    return word_64((Word){.f32 = value}.u32);
+}
+
+/* From a register or memory whose bits beyond the scalar's are undefined. */
+static inline Word word_of_scalar(Scalar scalar, uint64_t bits) {
+    switch (scalar) {
+    case SCALAR_INT8:
+        return word_64((int8_t)bits);
+    case SCALAR_UINT8:
+        return word_64((uint8_t)bits);
+    case SCALAR_INT16:
+        return word_64((int16_t)bits);
+    case SCALAR_UINT16:
+        return word_64((uint16_t)bits);
+    case SCALAR_INT32:
+        return word_32(bits);
+    default:
+        return word_64(bits);
+    }
+}

@@ -1,0 +1,95 @@
+#include "interp/callee.h"
+
+#include "interp/interp.h"
+#include "platform/trampoline.h"
+#include "runtime/image.h"
+#include "support/hash.h"
+#include "types/sharing.h"
+
+#include <errno.h>
+
+Callee *interp_callees[1 << CALLEE_BUCKET_BITS];
+
+static uint64_t add_scalar(uint64_t layout, Scalar scalar) {
+    IrType type = ir_type_of_scalar(scalar);
+    return hash_combine(layout, type == IR_REFERENCE || type == IR_BYREF ? IR_INT64 : type);
+}
+
+uint64_t interp_layout_of(const Shape *shape) {
+    uint64_t layout = shape->parameter_count;
+    for (uint32_t i = 0; i < shape->parameter_count; i++)
+        layout = add_scalar(layout, shape->parameters[i].scalar);
+    for (uint32_t i = 0; i < shape->result_count; i++)
+        layout = add_scalar(layout, shape->results[i]);
+    return layout | 1;
+}
+
+/* The method for which `address` enters the interpreter, or NULL. */
+static Method *interpreted_method_at(const void *address) {
+    const TrampolineData *trampoline = trampoline_data(address);
+    if (trampoline)
+        return trampoline->handler == interp_entry_stub ? trampoline->value : NULL;
+    Method *method = image_method_at(address);
+    bool is_compiled = true;
+    return method && image_find_code(method, &is_compiled) && !is_compiled ? method : NULL;
+}
+
+static Method *method_on_type(Method *canonical, Type *type) {
+    if (type_is_array(canonical->owner))
+        return method_of_array(type, canonical->kind, canonical->token);
+    /* Unsafe code may call a method on an object of an unrelated class. */
+    Type *owner = type_find_ancestor(type, canonical->owner);
+    if (!owner || owner->canonical != canonical->owner)
+        return canonical;
+    Error error;
+    Method *method = method_from_definition(owner, canonical->token, &error);
+    if (!method)
+        runtime_throw_error(&error);
+    return method_variant(method, canonical->kind);
+}
+
+static void describe_instantiation(Callee *callee) {
+    Method *canonical = (Method *)callee->subject;
+    if (method_context_kind(canonical) == CONTEXT_METHOD)
+        callee->method = method_variant((Method *)callee->context, canonical->kind);
+    else
+        callee->method = method_on_type(canonical, (Type *)callee->context);
+    interp_bytecode_of(callee->method);
+}
+
+static void describe_address(Callee *callee) {
+    Method *method = interpreted_method_at(callee->subject);
+    if (!method)
+        return;
+    ContextKind context = method->traits & TRAIT_SHARED ? method_context_kind(method) : CONTEXT_NONE;
+    if (context == CONTEXT_NONE) {
+        callee->method = method;
+        callee->layout = interp_layout_of(interp_bytecode_of(method)->shape);
+    } else if (context == CONTEXT_THIS) {
+        Error error;
+        const Shape *shape = abi_method_shape(method, &error);
+        if (!shape)
+            runtime_throw_error(&error);
+        callee->method = method;
+        callee->layout = interp_layout_of(shape);
+        callee->needs_this = true;
+    }
+}
+
+/* Two threads may add the same answer, which does no harm. */
+const Callee *interp_add_callee(const void *subject, const void *context) {
+    int saved_errno = errno;
+    Callee found = {.subject = subject, .context = context};
+    if (context)
+        describe_instantiation(&found);
+    else
+        describe_address(&found);
+
+    Callee *callee = memory_allocate(sizeof *callee);
+    Callee **bucket = interp_callee_bucket(subject, context);
+    *callee = found;
+    while (!__atomic_compare_exchange_n(bucket, &callee->next, callee, true, __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+        continue;
+    errno = saved_errno;
+    return callee;
+}

@@ -1,0 +1,377 @@
+/* The dispatch loop. Each interpreted call is one call of `run`, whose C frame holds the Frame.
+ *
+ * An instruction that may throw or call first stores its own address in the frame, where the unwinder reads it. A
+ * method that has handlers runs inside a guard: `run` is entered again on the same Frame, through machine_guard, and
+ * the unwinder makes that call return in order to start a handler. */
+#include "interp/callee.h"
+#include "interp/objects.h"
+#include "runtime/method.h"
+
+#include <alloca.h>
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+/* Calls and turns of loops, after which a translation with inlining has usually paid for itself. */
+enum { HOT_HEAT = 1000 };
+
+typedef struct Guard {
+    MachineState state;
+    Landing landing; /* for OP_CATCH */
+} Guard;
+
+static Results run(const Bytecode *bytecode, const Word *source, const WordIndex *arguments, const void *return_address,
+                   Frame *frame);
+
+static inline int64_t saturate_signed(double value, int64_t least, int64_t most) {
+    if (value >= (double)most)
+        return most;
+    if (value > (double)least)
+        return (int64_t)value;
+    return isnan(value) ? 0 : least;
+}
+
+static inline uint64_t saturate_unsigned(double value) {
+    if (value >= 0x1p64)
+        return UINT64_MAX;
+    return value > 0 ? (uint64_t)value : 0;
+}
+
+static inline Frame *frame_of(Word *words) {
+    return (Frame *)((uint8_t *)words - offsetof(Frame, words));
+}
+
+static inline Bytecode *bytecode_of(const Frame *frame) {
+    return (Bytecode *)frame->head.code;
+}
+
+static void continue_frame(void *frame) {
+    run(NULL, NULL, NULL, NULL, frame);
+}
+
+/* Runs from the frame's instruction to OP_LEAVE_GUARD, through any handlers. */
+static __attribute__((noinline)) void run_guarded(Frame *frame) {
+    Guard guard;
+    frame->head.guard = &guard.state;
+    const Bytecode *bytecode = bytecode_of(frame);
+    while ((guard.landing = machine_guard(&guard.state, continue_frame, frame)).exception)
+        frame->head.instruction =
+            &bytecode->instructions[bytecode->code.regions[(uint16_t)guard.landing.token].handler];
+}
+
+int32_t interp_run_filter(InterpretedFrame *head, const InterpretedRegion *region, Object *exception) {
+    Frame *frame = (Frame *)head;
+    ((Guard *)head->guard)->landing.exception = exception;
+    head->instruction = &bytecode_of(frame)->instructions[region->filter];
+    return run(NULL, NULL, NULL, NULL, frame).first.i32;
+}
+
+#define ATOMIC_UPDATE(type)                                                       \
+    if (instruction->opcode == OP_EXCHANGE)                                       \
+        return __atomic_exchange_n((type *)place, (type)value, __ATOMIC_SEQ_CST); \
+    if (instruction->opcode == OP_FETCH_ADD)                                      \
+        return __atomic_fetch_add((type *)place, (type)value, __ATOMIC_SEQ_CST);  \
+    return __sync_val_compare_and_swap((type *)place, (type)words[instruction->d].u, (type)value)
+
+static uint64_t update_atomically(const Instruction *instruction, const Word *words) {
+    void *place = words[instruction->b].pointer;
+    uint64_t value = words[instruction->c].u;
+    switch (scalar_size(instruction->scalar)) {
+    case 1:
+        ATOMIC_UPDATE(uint8_t);
+    case 2:
+        ATOMIC_UPDATE(uint16_t);
+    case 4:
+        ATOMIC_UPDATE(uint32_t);
+    default:
+        ATOMIC_UPDATE(uint64_t);
+    }
+}
+
+/* The new value stays in its word, where the collector sees it, until the card is marked. */
+static __attribute__((noinline)) Word run_atomic(const Instruction *instruction, const Word *words) {
+    uint64_t old = update_atomically(instruction, words);
+    if (instruction->scalar == SCALAR_REFERENCE)
+        *(volatile uint8_t *)&gc_cards[(words[instruction->b].u >> GC_CARD_SHIFT) % GC_CARD_COUNT] = 1;
+    return word_of_scalar(instruction->scalar, old);
+}
+
+static COLD void resolve_handle(Instruction *instruction, const Bytecode *bytecode) {
+    int saved_errno = errno;
+    instruction->wide.pointer = runtime_handle_value(&bytecode->handles[instruction->k]);
+    STORE_RELEASE(instruction->opcode, OP_CONSTANT);
+    errno = saved_errno;
+}
+
+static COLD void resolve_call(Instruction *instruction) {
+    interp_resolve_site(instruction->site);
+    STORE_RELEASE(instruction->opcode, instruction->site->code ? OP_CALL_CODE : OP_CALL_INTERPRETED);
+}
+
+/* The bytecode that can take over the caller's frame, or NULL. */
+static const Bytecode *find_tail_callee(const Instruction *instruction, const Word *words) {
+    CallSite *site = instruction->site;
+    if (!site->method)
+        return site->has_copies ? NULL : interp_bytecode_at(words[instruction->c].pointer, site, words);
+    if (!LOAD_ACQUIRE(site->code) && !LOAD_ACQUIRE(site->method->bytecode))
+        interp_resolve_site(site);
+    return site->has_copies || site->code ? NULL : LOAD_ACQUIRE(site->method->bytecode);
+}
+
+static inline void enter_frame(Frame *frame, const Bytecode *bytecode) {
+    frame->head.record.kind = RECORD_INTERPRETER;
+    frame->head.code = &bytecode->code;
+    frame->head.instruction = bytecode->instructions;
+    frame->words[WORD_SLOTS].pointer = frame->words + bytecode->word_count;
+    frame->words[WORD_ZERO].u = 0;
+    /* The report of a stack overflow may look at any time. */
+    __atomic_signal_fence(__ATOMIC_RELEASE);
+    runtime_frame_records = &frame->head.record;
+}
+
+/* `to` may be `from`. */
+static __attribute__((noinline)) void replace_frame(Frame *to, const Frame *from, const CallSite *site,
+                                                    const Bytecode *callee) {
+    Word arguments[callee->parameter_count + 1];
+    for (uint32_t i = 0; i < callee->parameter_count; i++)
+        arguments[i] = from->words[site->arguments[i]];
+    memcpy(&to->words[WORD_FIRST_PARAMETER], arguments, callee->parameter_count * sizeof(Word));
+    to->head.record.previous = from->head.record.previous;
+    to->return_address = from->return_address;
+    enter_frame(to, callee);
+}
+
+/* Managed code may access memory at any alignment. */
+#define UNALIGNED(type, address) \
+    (((struct __attribute__((packed)) { type value; } *)(void *)(uintptr_t)(address))->value)
+#define SHORT_LOOP _Pragma("clang loop vectorize(disable) unroll(disable)")
+
+// clang-format off
+#define A words[at->a]
+#define B words[at->b]
+#define C words[at->c]
+#define D words[at->d]
+#define FRAME frame_of(words)
+#define PUBLISH() (FRAME->head.instruction = at)
+#define DISPATCH() goto *handlers[at->opcode]
+#define NEXT() do { at++; DISPATCH(); } while (0)
+#define JUMP() do { at = (Instruction *)((uint8_t *)at + at->k); DISPATCH(); } while (0)
+#define RAISE(kind) do { PUBLISH(); runtime_throw_fault(kind); } while (0)
+#define RECEIVE(call) do { Results results = call; A = results.first; B = results.second; NEXT(); } while (0)
+#define CALL_ADDRESS(address) do { \
+        const void *code = address; \
+        PUBLISH(); \
+        const Bytecode *callee = interp_bytecode_at(code, at->site, words); \
+        RECEIVE(callee ? run(callee, words, at->site->arguments, NULL, NULL) : interp_call_code(at->site, code, words)); \
+    } while (0)
+
+#define HANDLE_PAIR(id, left, right, ...) \
+    id: { UNUSED Word x = left, y = right; __VA_ARGS__; NEXT(); } \
+    id##_CONSTANT: { UNUSED Word x = left, y = at->wide; __VA_ARGS__; NEXT(); }
+#define HANDLE_UNARY(id, expression) id: { Word x = B; A = expression; NEXT(); }
+#define HANDLE_BINARY(id, expression) HANDLE_PAIR(id, B, C, A = expression)
+#define HANDLE_CHECKED(id, operation, member, make) \
+    HANDLE_PAIR(id, B, C, \
+        __typeof__(x.member) result; \
+        if (UNLIKELY(__builtin_##operation##_overflow(x.member, y.member, &result))) \
+            RAISE(FAULT_OVERFLOW); \
+        A = make(result))
+#define HANDLE_OBJECT(id, expression) HANDLE_PAIR(id, B, C, PUBLISH(); A.u = (uintptr_t)(expression))
+/* The empty statement keeps the branch from becoming a conditional move, which would defeat prediction. */
+#define HANDLE_TEST(id, holds) \
+    HANDLE_PAIR(COMPARE_##id, B, C, A.u = holds) \
+    HANDLE_PAIR(BRANCH_##id, A, D, if (holds) { __asm__ volatile(""); JUMP(); })
+#define HANDLE_INTEGER_CONDITION(id, holds, unused) \
+    HANDLE_TEST(id, holds) \
+    HANDLE_PAIR(CHECK_##id, A, B, if (UNLIKELY(holds)) RAISE(at->c))
+#define HANDLE_F32_CONDITION(id, unused, holds) HANDLE_TEST(F32_##id, holds)
+#define HANDLE_F64_CONDITION(id, unused, holds) HANDLE_TEST(F64_##id, holds)
+#define HANDLE_MEMORY(id, type) \
+    LOAD_##id: A.i = (int64_t)UNALIGNED(type, B.u + at->wide.u); NEXT(); \
+    STORE_##id: UNALIGNED(type, B.u + at->wide.u) = (type)A.u; NEXT(); \
+    LOAD_INDEXED_##id: A.i = (int64_t)UNALIGNED(type, B.u + C.u * sizeof(type) + at->wide.u); NEXT(); \
+    STORE_INDEXED_##id: UNALIGNED(type, B.u + C.u * sizeof(type) + at->wide.u) = (type)A.u; NEXT(); \
+    STORE_CONSTANT_##id: UNALIGNED(type, A.i + at->k) = (type)at->wide.u; NEXT();
+// clang-format on
+
+/* Makes a call from the first four parameters or, given a frame, goes on at its instruction. */
+static Results run(const Bytecode *bytecode, const Word *source, const WordIndex *arguments, const void *return_address,
+                   Frame *frame) {
+#define OPCODE(id) &&id,
+    static const void *const handlers[OPCODE_COUNT] = {&&UNREACHABLE, ALL_OPCODES};
+#undef OPCODE
+    size_t spare_size = 0; /* of the frame, when a tail call has left it larger than its bytecode needs */
+    Instruction *at;
+    if (LIKELY(!frame)) {
+        frame = alloca(bytecode->frame_size);
+        SHORT_LOOP for (size_t i = 0; i < bytecode->parameter_count; i++) frame->words[WORD_FIRST_PARAMETER + i] =
+            source[arguments[i]];
+        frame->head.record.previous = runtime_frame_records;
+        frame->return_address = return_address;
+        enter_frame(frame, bytecode);
+        at = (Instruction *)bytecode->instructions;
+    } else {
+        at = (Instruction *)frame->head.instruction;
+    }
+    Word *words = frame->words;
+    DISPATCH();
+
+    // clang-format off
+    UNARY_OPCODES(HANDLE_UNARY)
+    BINARY_OPCODES(HANDLE_BINARY)
+    CHECKED_OPCODES(HANDLE_CHECKED)
+    OBJECT_OPCODES(HANDLE_OBJECT)
+    CONDITIONS(HANDLE_INTEGER_CONDITION, u)
+    CONDITIONS(HANDLE_F32_CONDITION, f32)
+    CONDITIONS(HANDLE_F64_CONDITION, f64)
+    MEMORY_TYPES(HANDLE_MEMORY)
+
+CONSTANT:
+    A = at->wide;
+    NEXT();
+RESOLVE:
+    PUBLISH();
+    resolve_handle(at, bytecode_of(FRAME));
+    DISPATCH();
+FUSED_MULTIPLY_ADD_F32:
+    A = word_f32(fmaf(B.f32, C.f32, D.f32));
+    NEXT();
+FUSED_MULTIPLY_ADD_F64:
+    A = word_f64(fma(B.f64, C.f64, D.f64));
+    NEXT();
+SCALED_ADD:
+    A.u = B.u + C.u * at->wide.u;
+    NEXT();
+LOAD_CHECKED_INT32:
+    if (UNLIKELY(!B.u))
+        RAISE(FAULT_NULL_REFERENCE);
+    A.i = UNALIGNED(int32_t, B.u + at->wide.u);
+    NEXT();
+LOAD_CHECKED_INT64:
+    if (UNLIKELY(!B.u))
+        RAISE(FAULT_NULL_REFERENCE);
+    A.i = UNALIGNED(int64_t, B.u + at->wide.u);
+    NEXT();
+CHECK_INDEX:
+    if (UNLIKELY(!A.u))
+        RAISE(FAULT_NULL_REFERENCE);
+    if (UNLIKELY(B.u >= ((const Array *)A.pointer)->length))
+        RAISE(FAULT_INDEX_OUT_OF_RANGE);
+    NEXT();
+STORE_REFERENCE:
+    gc_store((void *)(B.u + at->wide.u), A.pointer);
+    NEXT();
+STORE_INDEXED_REFERENCE:
+    gc_store((void *)(B.u + C.u * sizeof(void *) + at->wide.u), A.pointer);
+    NEXT();
+COPY_WORDS:
+    SHORT_LOOP for (size_t i = 0, to = A.u, from = B.u, size = at->wide.u; i < size; i += sizeof(Word))
+        UNALIGNED(uint64_t, to + i) = UNALIGNED(uint64_t, from + i);
+    NEXT();
+COPY_REFERENCES:
+    gc_copy_references(A.pointer, B.pointer, at->wide.u);
+    NEXT();
+CLEAR_WORDS:
+    SHORT_LOOP for (size_t i = 0, to = A.u, size = at->wide.u; i < size; i += sizeof(Word))
+        UNALIGNED(volatile uint64_t, to + i) = 0;
+    NEXT();
+COPY_BYTES:
+    memmove(A.pointer, B.pointer, C.u);
+    NEXT();
+FILL_BYTES:
+    memset(A.pointer, B.i32, C.u);
+    NEXT();
+STACK_ALLOCATE:
+    PUBLISH();
+    /* A size that would wrap the stack pointer must overflow the stack instead. */
+    A.pointer = B.u ? alloca(MIN(B.u, UINT32_MAX)) : NULL;
+    if (!at->c)
+        NEXT();
+    /* A handler must not abandon the C frame that holds the memory, so the rest runs under a guard of its own. */
+    FRAME->head.instruction = at + 1;
+    run_guarded(FRAME);
+    return (Results){0};
+EXCHANGE:
+COMPARE_EXCHANGE:
+FETCH_ADD:
+    A = run_atomic(at, words);
+    NEXT();
+FENCE:
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    NEXT();
+ORDER:
+    __atomic_thread_fence(__ATOMIC_ACQ_REL);
+    NEXT();
+FIND_VIRTUAL:
+    A.pointer = ((Object *)B.pointer)->type->vtable[at->wide.u];
+    NEXT();
+CALL_UNRESOLVED:
+    PUBLISH();
+    resolve_call(at);
+    DISPATCH();
+CALL_INTERPRETED:
+    PUBLISH();
+    RECEIVE(run(LOAD_ACQUIRE(at->site->method->bytecode), words, at->site->arguments, NULL, NULL));
+CALL_CODE:
+    PUBLISH();
+    RECEIVE(interp_call_code(at->site, at->site->code, words));
+CALL_INDIRECT:
+    CALL_ADDRESS(C.pointer);
+CALL_VIRTUAL:
+    CALL_ADDRESS(((Object *)C.pointer)->type->vtable[at->site->slot]);
+CALL_NATIVE:
+    PUBLISH();
+    RECEIVE(interp_call_native(at->site, C.pointer, words));
+TAIL_CALL: {
+    PUBLISH();
+    const Bytecode *callee = find_tail_callee(at, words);
+    if (!callee) {
+        runtime_frame_records = FRAME->head.record.previous;
+        return interp_tail_call_code(at->site, at->site->method ? at->site->code : C.pointer, FRAME);
+    }
+    /* The frame only ever grows, so a chain of calls takes bounded space. */
+    spare_size = MAX(spare_size, bytecode_of(FRAME)->frame_size);
+    Frame *next = callee->frame_size <= spare_size ? FRAME : alloca(callee->frame_size);
+    replace_frame(next, FRAME, at->site, callee);
+    words = next->words;
+    at = (Instruction *)callee->instructions;
+    DISPATCH();
+}
+CATCH:
+    A.pointer = ((Guard *)FRAME->head.guard)->landing.exception;
+    B.u = ((Guard *)FRAME->head.guard)->landing.token;
+    NEXT();
+JUMP:
+    JUMP();
+SWITCH:
+    at += 1 + MIN(A.u, at->wide.u);
+    JUMP();
+RETURN:
+    runtime_frame_records = FRAME->head.record.previous;
+    return (Results){A, B};
+ENTER_GUARD:
+    FRAME->head.instruction = at + 1;
+    run_guarded(FRAME);
+    at = (Instruction *)FRAME->head.instruction;
+    NEXT();
+LEAVE_GUARD:
+    PUBLISH();
+    return (Results){.first = A};
+CLEAR_FRAME:
+    memset(&A, 0, bytecode_of(FRAME)->frame_size - ((uint8_t *)&A - (uint8_t *)FRAME));
+    NEXT();
+COUNT:
+    if (UNLIKELY(++bytecode_of(FRAME)->heat >= HOT_HEAT) && !bytecode_of(FRAME)->is_hot) {
+        PUBLISH();
+        interp_promote(bytecode_of(FRAME));
+    }
+    NEXT();
+UNREACHABLE:
+    UNREACHABLE();
+    // clang-format on
+}
+
+Results interp_execute(const Bytecode *bytecode, const Word *words, const WordIndex *arguments,
+                       const void *return_address) {
+    return run(bytecode, words, arguments, return_address, NULL);
+}

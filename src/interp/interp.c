@@ -1,0 +1,141 @@
+/* Gives methods their bytecode: a quick translation at the first call, and one with inlining once they are hot.
+ * No lock is held meanwhile, since the loader may run managed code; of two threads that race, one's work is dropped. */
+#include "interp/interp.h"
+
+#include "interp/bytecode.h"
+#include "opt/opt.h"
+#include "runtime/method.h"
+#include "types/name.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { HOTTEST_METHODS_SHOWN = 10 };
+
+static Lock lock;
+static ARRAY(Optimiser *) idle_optimisers;
+static ARRAY(Method *) methods_run;
+
+Engine interp_engine(void) {
+    return (Engine){.entry = interp_entry_stub};
+}
+
+static Optimiser *take_optimiser(void) {
+    lock_acquire(&lock);
+    Optimiser *optimiser = idle_optimisers.count ? ARRAY_POP(&idle_optimisers) : NULL;
+    lock_release(&lock);
+    return optimiser ? optimiser : optimiser_new(&runtime.environment);
+}
+
+static void return_optimiser(Optimiser *optimiser) {
+    lock_acquire(&lock);
+    ARRAY_PUSH(NULL, &idle_optimisers, optimiser);
+    lock_release(&lock);
+}
+
+/* KILN_DUMP_BYTECODE=TEXT prints the methods that have TEXT in their names. */
+static void dump_if_asked(const Bytecode *bytecode) {
+    const char *wanted = getenv("KILN_DUMP_BYTECODE");
+    if (!wanted)
+        return;
+    Text text = {0};
+    method_write_name(&text, bytecode->code.method);
+    if (strstr(text_string(&text), wanted)) {
+        text_append(&text, bytecode->is_hot ? " (hot)\n" : "\n");
+        interp_write_bytecode(&text, bytecode);
+        fputs(text_string(&text), stderr);
+    }
+    text_free(&text);
+}
+
+static Bytecode *translate(Method *method, OptLevel level, unsigned options) {
+    Optimiser *optimiser = take_optimiser();
+    IrFunction *function = optimise_method(optimiser, method, level);
+    return_optimiser(optimiser);
+    Bytecode *bytecode = interp_translate(function, options);
+    ir_function_free(function);
+    if (bytecode) {
+        bytecode->is_hot = level == OPT_HOT;
+        dump_if_asked(bytecode);
+    }
+    return bytecode;
+}
+
+static COLD Bytecode *translate_first(Method *method) {
+    int saved_errno = errno;
+    Bytecode *bytecode = translate(method, OPT_QUICK, TRANSLATE_COUNTING | TRANSLATE_CLEARING);
+    if (!bytecode)
+        runtime_throw_new("System.InvalidProgramException", "The method %s is too large to interpret.",
+                          method_name(method));
+    lock_acquire(&lock);
+    if (method->bytecode) {
+        free(bytecode);
+    } else {
+        STORE_RELEASE(method->bytecode, bytecode);
+        if (method->kind == METHOD_DECLARED || method->kind == METHOD_DYNAMIC)
+            ARRAY_PUSH(NULL, &methods_run, method);
+    }
+    bytecode = method->bytecode;
+    lock_release(&lock);
+    errno = saved_errno;
+    return bytecode;
+}
+
+Bytecode *interp_bytecode_of(Method *method) {
+    Bytecode *bytecode = LOAD_ACQUIRE(method->bytecode);
+    return LIKELY(bytecode) ? bytecode : translate_first(method);
+}
+
+void interp_promote(Bytecode *bytecode) {
+    if (__atomic_exchange_n(&bytecode->is_hot, true, __ATOMIC_RELAXED))
+        return;
+    int saved_errno = errno;
+    Method *method = bytecode->code.method;
+    Bytecode *hot = translate(method, OPT_HOT, getenv("KILN_STATS") ? TRANSLATE_COUNTING : 0);
+    if (hot) {
+        hot->heat = bytecode->heat;
+        STORE_RELEASE(method->bytecode, hot);
+    }
+    errno = saved_errno;
+}
+
+void interp_resolve_site(CallSite *site) {
+    int saved_errno = errno;
+    const void *code = runtime_compiled_code(site->method);
+    if (code)
+        STORE_RELEASE(site->code, code);
+    else
+        interp_bytecode_of(site->method);
+    errno = saved_errno;
+}
+
+typedef struct MethodHeat {
+    Method *method;
+    uint64_t heat;
+} MethodHeat;
+
+static int compare_heat(const void *left, const void *right) {
+    uint64_t a = ((const MethodHeat *)left)->heat;
+    uint64_t b = ((const MethodHeat *)right)->heat;
+    return (a < b) - (a > b);
+}
+
+void interp_write_statistics(Text *text) {
+    lock_acquire(&lock);
+    uint32_t count = methods_run.count;
+    MethodHeat *heats = memory_allocate((count + 1) * sizeof *heats);
+    for (uint32_t i = 0; i < count; i++)
+        heats[i] = (MethodHeat){methods_run.items[i], LOAD_ACQUIRE(methods_run.items[i]->bytecode)->heat};
+    lock_release(&lock);
+
+    qsort(heats, count, sizeof *heats, compare_heat);
+    text_format(text, "interpreted-methods: %" PRIu32 "\n", count);
+    for (uint32_t i = 0; i < MIN(count, HOTTEST_METHODS_SHOWN); i++) {
+        text_format(text, "interpreted-hot: %" PRIu64 " ", heats[i].heat);
+        method_write_name(text, heats[i].method);
+        text_append_char(text, '\n');
+    }
+    free(heats);
+}

@@ -1,0 +1,502 @@
+/* Chooses the bytecode for each IR instruction. Dispatch is most of an instruction's cost, so neighbours are fused
+ * where one opcode covers them. */
+#include "interp/callee.h"
+#include "interp/translator.h"
+#include "runtime/call.h"
+#include "runtime/helpers.h"
+#include "runtime/runtime.h"
+
+#include <string.h>
+
+/* An operation's opcode for each IrType of its first operand, from IR_INT32 on. Addresses count as IR_INT64. */
+typedef uint16_t TypedOpcodes[4];
+
+// clang-format off
+#define INTEGERS(id) [IR_##id] = {OP_##id##_32, OP_##id##_64}
+#define FLOATS(id) [IR_##id] = {0, 0, OP_##id##_F32, OP_##id##_F64}
+#define NUMBERS(id) [IR_##id] = {OP_##id##_32, OP_##id##_64, OP_##id##_F32, OP_##id##_F64}
+#define ANY_WIDTH(id) [IR_##id] = {OP_##id, OP_##id}
+
+static const TypedOpcodes arithmetic_opcodes[IR_OPERATION_COUNT] = {
+    NUMBERS(ADD), NUMBERS(SUBTRACT), NUMBERS(MULTIPLY), NUMBERS(DIVIDE), NUMBERS(REMAINDER), NUMBERS(NEGATE),
+    INTEGERS(DIVIDE_UNSIGNED), INTEGERS(REMAINDER_UNSIGNED),
+    ANY_WIDTH(MULTIPLY_HIGH), ANY_WIDTH(MULTIPLY_HIGH_UNSIGNED), ANY_WIDTH(AND), ANY_WIDTH(OR), ANY_WIDTH(XOR),
+    INTEGERS(SHIFT_LEFT), INTEGERS(SHIFT_RIGHT), INTEGERS(SHIFT_RIGHT_UNSIGNED),
+    INTEGERS(CHECKED_ADD), INTEGERS(CHECKED_ADD_UNSIGNED),
+    INTEGERS(CHECKED_SUBTRACT), INTEGERS(CHECKED_SUBTRACT_UNSIGNED),
+    INTEGERS(CHECKED_MULTIPLY), INTEGERS(CHECKED_MULTIPLY_UNSIGNED),
+    INTEGERS(POPULATION_COUNT), INTEGERS(LEADING_ZEROS), INTEGERS(TRAILING_ZEROS), INTEGERS(BYTE_SWAP),
+    FLOATS(SQUARE_ROOT), FLOATS(ABSOLUTE), FLOATS(FLOOR), FLOATS(CEILING), FLOATS(ROUND_TO_EVEN), FLOATS(ROUND_TO_ZERO),
+    FLOATS(FUSED_MULTIPLY_ADD),
+    [IR_OFFSET] = {0, OP_ADD_64},
+};
+
+#define AS_OBJECT_OPCODE(id, ...) [IR_##id] = OP_##id,
+static const uint16_t object_opcodes[IR_OPERATION_COUNT] = {OBJECT_OPCODES(AS_OBJECT_OPCODE)};
+
+#define AS_TYPED(prefix, id) [IR_##id] = {prefix##id, prefix##id, prefix##F32_##id, prefix##F64_##id},
+#define AS_COMPARE(id, ...) AS_TYPED(OP_COMPARE_, id)
+#define AS_BRANCH(id, ...) AS_TYPED(OP_BRANCH_, id)
+#define AS_CHECK(id, ...) [IR_##id] = OP_CHECK_##id,
+static const TypedOpcodes compare_opcodes[] = {CONDITIONS(AS_COMPARE, )};
+static const TypedOpcodes branch_opcodes[] = {CONDITIONS(AS_BRANCH, )};
+static const uint16_t check_opcodes[] = {CONDITIONS(AS_CHECK, )};
+
+/* When a condition does not hold, one of these does. */
+static const struct {
+    uint8_t of_integers;
+    uint8_t of_floats;
+} opposites[] = {
+    [IR_EQUAL] =                     {IR_NOT_EQUAL,                 IR_NOT_EQUAL},
+    [IR_NOT_EQUAL] =                 {IR_EQUAL,                     IR_EQUAL},
+    [IR_LESS] =                      {IR_GREATER_OR_EQUAL,          IR_GREATER_OR_EQUAL_UNSIGNED},
+    [IR_LESS_OR_EQUAL] =             {IR_GREATER,                   IR_GREATER_UNSIGNED},
+    [IR_GREATER] =                   {IR_LESS_OR_EQUAL,             IR_LESS_OR_EQUAL_UNSIGNED},
+    [IR_GREATER_OR_EQUAL] =          {IR_LESS,                      IR_LESS_UNSIGNED},
+    [IR_LESS_UNSIGNED] =             {IR_GREATER_OR_EQUAL_UNSIGNED, IR_GREATER_OR_EQUAL},
+    [IR_LESS_OR_EQUAL_UNSIGNED] =    {IR_GREATER_UNSIGNED,          IR_GREATER},
+    [IR_GREATER_UNSIGNED] =          {IR_LESS_OR_EQUAL_UNSIGNED,    IR_LESS_OR_EQUAL},
+    [IR_GREATER_OR_EQUAL_UNSIGNED] = {IR_LESS_UNSIGNED,             IR_LESS},
+};
+
+typedef struct MemoryOpcodes {
+    uint16_t load;
+    uint16_t store;
+    uint16_t load_indexed;
+    uint16_t store_indexed;
+    uint16_t store_constant;
+    uint16_t narrow;
+} MemoryOpcodes;
+
+#define MEMORY(id, narrow) \
+    {OP_LOAD_##id, OP_STORE_##id, OP_LOAD_INDEXED_##id, OP_STORE_INDEXED_##id, OP_STORE_CONSTANT_##id, narrow}
+static const MemoryOpcodes memory_opcodes[] = {
+    [SCALAR_INT8] = MEMORY(INT8, OP_TO_INT8),       [SCALAR_UINT8] = MEMORY(UINT8, OP_TO_UINT8),
+    [SCALAR_INT16] = MEMORY(INT16, OP_TO_INT16),    [SCALAR_UINT16] = MEMORY(UINT16, OP_TO_UINT16),
+    [SCALAR_INT32] = MEMORY(INT32, OP_MOVE),        [SCALAR_INT64] = MEMORY(INT64, OP_MOVE),
+    [SCALAR_FLOAT32] = MEMORY(INT32, OP_MOVE),      [SCALAR_FLOAT64] = MEMORY(INT64, OP_MOVE),
+    [SCALAR_REFERENCE] = MEMORY(INT64, OP_MOVE),    [SCALAR_BYREF] = MEMORY(INT64, OP_MOVE),
+};
+// clang-format on
+
+/* Up to this size a loop beats a call of the C library. */
+enum { LONGEST_WORD_LOOP = 128 };
+
+static IrType type_of(const Translator *translator, IrValue value) {
+    return ir_value(translator->function, value)->type;
+}
+
+static bool is_float(IrType type) {
+    return type == IR_FLOAT32 || type == IR_FLOAT64;
+}
+
+static Opcode typed(const Translator *translator, const TypedOpcodes opcodes, IrValue value) {
+    IrType type = type_of(translator, value);
+    Opcode opcode = opcodes[(type == IR_REFERENCE || type == IR_BYREF ? IR_INT64 : type) - IR_INT32];
+    ASSERT(opcode != OP_NONE);
+    return opcode;
+}
+
+static WordIndex read_operand(Translator *translator, const IrInstruction *source, uint32_t index) {
+    return index < source->operand_count ? translator_read(translator, source->operands[index]) : WORD_ZERO;
+}
+
+/* Supplies the operand y, through `word` or by turning the instruction into its _CONSTANT form. */
+static void read_y(Translator *translator, Instruction *instruction, WordIndex *word, IrValue value) {
+    Word constant;
+    if (translator_constant(translator, value, &constant)) {
+        instruction->opcode++;
+        instruction->wide = constant;
+    } else {
+        *word = translator_read(translator, value);
+    }
+}
+
+static void emit_result(Translator *translator, Instruction instruction, const IrInstruction *source) {
+    instruction.a = translator_write(translator, source->results[0]);
+    translator_emit(translator, instruction);
+}
+
+static void emit_unary(Translator *translator, Opcode opcode, const IrInstruction *source) {
+    if (opcode == OP_MOVE)
+        translator_read_into(translator, translator_write(translator, source->results[0]), source->operands[0]);
+    else
+        emit_result(translator, (Instruction){.opcode = opcode, .b = read_operand(translator, source, 0)}, source);
+}
+
+/* `x` may be IR_NO_VALUE. */
+static void emit_binary(Translator *translator, Opcode opcode, IrValue x, IrValue y, const IrInstruction *source) {
+    Instruction instruction = {.opcode = opcode, .b = x ? translator_read(translator, x) : WORD_ZERO};
+    read_y(translator, &instruction, &instruction.c, y);
+    emit_result(translator, instruction, source);
+}
+
+static void emit_ternary(Translator *translator, Opcode opcode, const IrInstruction *source) {
+    Instruction instruction = {.opcode = opcode};
+    instruction.b = read_operand(translator, source, 0);
+    instruction.c = read_operand(translator, source, 1);
+    instruction.d = read_operand(translator, source, 2);
+    instruction.scalar = source->scalar;
+    emit_result(translator, instruction, source);
+}
+
+static void select_arithmetic(Translator *translator, const IrInstruction *source) {
+    Opcode opcode = typed(translator, arithmetic_opcodes[source->operation], source->operands[0]);
+    if (source->operand_count == 1)
+        emit_unary(translator, opcode, source);
+    else if (source->operand_count == 2)
+        emit_binary(translator, opcode, source->operands[0], source->operands[1], source);
+    else
+        emit_ternary(translator, opcode, source);
+}
+
+static void select_object_operation(Translator *translator, const IrInstruction *source) {
+    Opcode opcode = object_opcodes[source->operation];
+    const IrValue *operands = source->operands;
+    Word type;
+    if (opcode == OP_INITIALIZE && translator_constant(translator, operands[0], &type) &&
+        LOAD_ACQUIRE(((Type *)type.pointer)->auxiliary.flags) & AUXILIARY_INITIALIZED)
+        return;
+    if (source->operand_count == 1)
+        emit_binary(translator, opcode, IR_NO_VALUE, operands[0], source);
+    else if (opcode == OP_NEW_VECTOR)
+        emit_binary(translator, opcode, operands[1], operands[0], source);
+    else
+        emit_binary(translator, opcode, operands[0], operands[1], source);
+}
+
+/* A float is exact as a double, so one set of opcodes serves both. */
+static void select_float_to_integer(Translator *translator, const IrInstruction *source, Opcode opcode) {
+    WordIndex operand = read_operand(translator, source, 0);
+    if (type_of(translator, source->operands[0]) == IR_FLOAT32) {
+        WordIndex widened = translator_scratch(translator);
+        translator_emit(translator, (Instruction){.opcode = OP_F32_TO_F64, .a = widened, .b = operand});
+        operand = widened;
+    }
+    emit_result(translator, (Instruction){.opcode = opcode, .b = operand}, source);
+}
+
+static Opcode conversion_opcode(const IrInstruction *source, IrType from, IrType to) {
+    switch (source->operation) {
+    case IR_NARROW:
+        return memory_opcodes[source->scalar].narrow;
+    case IR_ZERO_EXTEND:
+        return OP_ZERO_EXTEND;
+    case IR_INTEGER_TO_FLOAT:
+        return to == IR_FLOAT32 ? OP_INTEGER_TO_F32 : OP_INTEGER_TO_F64;
+    case IR_UNSIGNED_TO_FLOAT:
+        if (from == IR_INT32)
+            return to == IR_FLOAT32 ? OP_UINT32_TO_F32 : OP_UINT32_TO_F64;
+        return to == IR_FLOAT32 ? OP_UINT64_TO_F32 : OP_UINT64_TO_F64;
+    case IR_FLOAT_TO_INTEGER:
+        return to == IR_INT32 ? OP_F64_TO_INT32 : OP_F64_TO_INT64;
+    case IR_FLOAT_TO_UNSIGNED:
+        return to == IR_INT32 ? OP_F64_TO_UINT32 : OP_F64_TO_UINT64;
+    case IR_FLOAT_CONVERT:
+        return from == to ? OP_MOVE : to == IR_FLOAT32 ? OP_F64_TO_F32 : OP_F32_TO_F64;
+    default:
+        return to == IR_INT32 && from != IR_INT32 ? OP_TO_INT32 : OP_MOVE;
+    }
+}
+
+static void select_conversion(Translator *translator, const IrInstruction *source) {
+    IrType from = type_of(translator, source->operands[0]);
+    Opcode opcode = conversion_opcode(source, from, type_of(translator, source->results[0]));
+    if (source->operation == IR_FLOAT_TO_INTEGER || source->operation == IR_FLOAT_TO_UNSIGNED)
+        select_float_to_integer(translator, source, opcode);
+    else
+        emit_unary(translator, opcode, source);
+}
+
+static void order_if_volatile(Translator *translator, const IrInstruction *source) {
+    if (!CPU_KEEPS_MEMORY_ORDER && source->flags & IR_VOLATILE)
+        translator_emit(translator, (Instruction){.opcode = OP_ORDER});
+}
+
+static bool needs_barrier(const Translator *translator, const IrInstruction *source) {
+    return !(source->flags & IR_NO_BARRIER) && ir_value(translator->function, source->operands[0])->kind != VALUE_SLOT;
+}
+
+static void select_load(Translator *translator, const IrInstruction *source) {
+    Instruction load = {.opcode = memory_opcodes[source->scalar].load, .wide.i = source->offset};
+    load.b = translator_read_address(translator, source->operands[0], &load.wide.i);
+    emit_result(translator, load, source);
+    order_if_volatile(translator, source);
+}
+
+static void select_store(Translator *translator, const IrInstruction *source) {
+    const MemoryOpcodes *opcodes = &memory_opcodes[source->scalar];
+    order_if_volatile(translator, source);
+    int64_t offset = source->offset;
+    WordIndex base = translator_read_address(translator, source->operands[0], &offset);
+    Instruction store;
+    Word constant;
+    if (offset == (int32_t)offset && translator_constant(translator, source->operands[1], &constant)) {
+        store = (Instruction){.opcode = opcodes->store_constant, .a = base, .k = (int32_t)offset, .wide = constant};
+    } else {
+        bool has_barrier = source->scalar == SCALAR_REFERENCE && needs_barrier(translator, source);
+        store = (Instruction){.opcode = has_barrier ? OP_STORE_REFERENCE : opcodes->store, .b = base, .wide.i = offset};
+        store.a = read_operand(translator, source, 1);
+    }
+    translator_emit(translator, store);
+}
+
+/* IR_COPY and IR_CLEAR. References must be written whole, which the C library does not promise. */
+static void select_struct_operation(Translator *translator, const IrInstruction *source) {
+    bool is_copy = source->operation == IR_COPY;
+    uint64_t size = source->type ? source->type->value_size : (uint32_t)source->offset;
+    bool has_references = source->type && type_holds_references(source->type);
+    Instruction instruction = {.wide.u = size};
+    instruction.a = read_operand(translator, source, 0);
+    instruction.b = read_operand(translator, source, 1);
+    if (is_copy && has_references && needs_barrier(translator, source)) {
+        instruction.opcode = OP_COPY_REFERENCES;
+    } else if (size % sizeof(Word) == 0 && (has_references || size <= LONGEST_WORD_LOOP)) {
+        instruction.opcode = is_copy ? OP_COPY_WORDS : OP_CLEAR_WORDS;
+    } else {
+        instruction.opcode = is_copy ? OP_COPY_BYTES : OP_FILL_BYTES;
+        instruction.c = translator_scratch(translator);
+        translator_emit(translator, (Instruction){.opcode = OP_CONSTANT, .a = instruction.c, .wide.u = size});
+    }
+    translator_emit(translator, instruction);
+}
+
+static void select_bytes_operation(Translator *translator, Opcode opcode, const IrInstruction *source) {
+    Instruction instruction = {.opcode = opcode};
+    instruction.a = read_operand(translator, source, 0);
+    instruction.b = read_operand(translator, source, 1);
+    instruction.c = read_operand(translator, source, 2);
+    translator_emit(translator, instruction);
+}
+
+static void select_check(Translator *translator, const IrInstruction *source) {
+    Instruction check = {.opcode = check_opcodes[source->condition], .c = source->fault};
+    IrValue x = source->operands[0];
+    IrValue y = source->operands[1];
+    if (is_float(type_of(translator, x))) {
+        Instruction compare = {.opcode = typed(translator, compare_opcodes[source->condition], x)};
+        compare.b = translator_read(translator, x);
+        read_y(translator, &compare, &compare.c, y);
+        compare.a = translator_scratch(translator);
+        translator_emit(translator, compare);
+        check = (Instruction){.opcode = OP_CHECK_NOT_EQUAL_CONSTANT, .a = compare.a, .c = source->fault};
+    } else {
+        check.a = translator_read(translator, x);
+        read_y(translator, &check, &check.b, y);
+    }
+    translator_emit(translator, check);
+}
+
+static const Shape *helper_shape(IrHelper helper) {
+    static const Shape *shapes[IR_HELPER_COUNT];
+    const Shape *known = LOAD_ACQUIRE(shapes[helper]);
+    if (known)
+        return known;
+    const char *signature = ir_helpers[helper].signature;
+    ShapeParameter parameters[SIMPLE_CALL_ARGUMENTS] = {0};
+    Shape shape = {.parameters = parameters, .parameter_count = strlen(signature) - 1};
+    ASSERT(shape.parameter_count <= COUNT_OF(parameters));
+    for (uint32_t i = 0; i < shape.parameter_count; i++)
+        parameters[i].scalar = signature[i + 1] == 'i' ? SCALAR_INT32 : SCALAR_INT64;
+    if (signature[0] != 'v' && signature[0] != 'n')
+        shape.results[shape.result_count++] = signature[0] == 'i' ? SCALAR_INT32 : SCALAR_INT64;
+    known = abi_intern_shape(&runtime_loader, shape);
+    STORE_RELEASE(shapes[helper], known);
+    return known;
+}
+
+static CallSite *make_site(Translator *translator, const IrInstruction *source) {
+    const Shape *shape = source->operation == IR_CALL_HELPER ? helper_shape(source->helper) : source->shape;
+    size_t size = sizeof(CallSite) + (shape->parameter_count + SIMPLE_CALL_ARGUMENTS + 4) * sizeof(WordIndex);
+    CallSite *site = arena_allocate(&translator->arena, size);
+    site->shape = shape;
+    site->flags = source->flags;
+    site->is_simple = shape->parameter_count <= SIMPLE_CALL_ARGUMENTS;
+    for (uint32_t i = 0; i < shape->result_count; i++)
+        site->is_simple &= !scalar_is_float(shape->results[i]);
+    for (uint32_t i = 0; i < shape->parameter_count; i++) {
+        site->is_simple &= !scalar_is_float(shape->parameters[i].scalar);
+        site->has_copies |= shape->parameters[i].copy_size != 0;
+        site->arguments[i] = read_operand(translator, source, i);
+    }
+    return site;
+}
+
+static void leave_guard(Translator *translator) {
+    if (translator->is_guarded)
+        translator_emit(translator, (Instruction){.opcode = OP_LEAVE_GUARD});
+}
+
+static void emit_call(Translator *translator, Instruction call, const IrInstruction *source) {
+    call.a = translator_write(translator, source->results[0]);
+    call.b = translator_write(translator, source->results[1]);
+    ARRAY_PUSH(&translator->arena, &translator->calls, translator->instructions.count);
+    translator_emit(translator, call);
+}
+
+static void select_call(Translator *translator, const IrInstruction *source) {
+    bool is_tail = (source->flags & (IR_TAIL | IR_NATIVE)) == IR_TAIL;
+    CallSite *site = make_site(translator, source);
+    Instruction call = {.opcode = OP_CALL_CODE, .site = site};
+    Word address;
+    if (source->operation == IR_CALL_HELPER) {
+        site->code = runtime_helper_address(source->helper);
+    } else if (source->operation == IR_CALL) {
+        call.opcode = OP_CALL_UNRESOLVED;
+        site->method = source->method;
+    } else if (!is_tail && !(source->flags & IR_NATIVE) &&
+               translator_constant(translator, source->operands[source->operand_count - 1], &address)) {
+        site->code = address.pointer;
+    } else {
+        call.opcode = source->flags & IR_NATIVE ? OP_CALL_NATIVE : OP_CALL_INDIRECT;
+        call.c = read_operand(translator, source, source->operand_count - 1);
+        site->layout = interp_layout_of(site->shape);
+    }
+    if (is_tail) {
+        call.opcode = OP_TAIL_CALL;
+        leave_guard(translator);
+    }
+    emit_call(translator, call, source);
+}
+
+static void jump_unless_next(Translator *translator, const IrBlock *target) {
+    if (target != translator->next_block)
+        translator_emit_jump(translator, (Instruction){.opcode = OP_JUMP}, target);
+}
+
+static void select_branch(Translator *translator, const IrBlock *block) {
+    const IrInstruction *source = block->last;
+    const IrBlock *taken = block->successors.items[0];
+    const IrBlock *other = block->successors.items[1];
+    IrCondition condition = source->condition;
+    /* With neither block next, the one that goes back is the likelier. */
+    if (taken == translator->next_block || (other != translator->next_block && other->index < taken->index)) {
+        bool of_floats = is_float(type_of(translator, source->operands[0]));
+        condition = of_floats ? opposites[condition].of_floats : opposites[condition].of_integers;
+        taken = block->successors.items[1];
+        other = block->successors.items[0];
+    }
+    Instruction branch = {.opcode = typed(translator, branch_opcodes[condition], source->operands[0])};
+    branch.a = read_operand(translator, source, 0);
+    read_y(translator, &branch, &branch.d, source->operands[1]);
+    translator_emit_jump(translator, branch, taken);
+    jump_unless_next(translator, other);
+}
+
+/* A jump to a lone branch, such as a loop's test, is replaced by a copy of it. Its registers all cross blocks. */
+static void select_jump(Translator *translator, const IrBlock *target) {
+    bool is_lone_branch = target->first->operation == IR_BRANCH && target->region == translator->block->region;
+    if (is_lone_branch && target != translator->next_block && !(translator->options & TRANSLATE_COUNTING))
+        select_branch(translator, target);
+    else
+        jump_unless_next(translator, target);
+}
+
+static void select_switch(Translator *translator, const IrInstruction *source) {
+    const IrBlock *block = translator->block;
+    Instruction instruction = {.opcode = OP_SWITCH, .wide.u = block->successors.count - 1};
+    instruction.a = read_operand(translator, source, 0);
+    translator_emit(translator, instruction);
+    ARRAY_EACH (successor, &block->successors)
+        translator_emit_jump(translator, (Instruction){.opcode = OP_JUMP}, *successor);
+}
+
+static void select_exit(Translator *translator, const IrInstruction *source) {
+    Instruction instruction = {.opcode = source->operation == IR_RETURN ? OP_RETURN : OP_LEAVE_GUARD};
+    instruction.a = read_operand(translator, source, 0);
+    instruction.b = read_operand(translator, source, 1);
+    if (source->operation == IR_RETURN)
+        leave_guard(translator);
+    translator_emit(translator, instruction);
+}
+
+static void select_alone(Translator *translator, const IrInstruction *source) {
+    Instruction instruction = {0};
+    switch ((IrOperation)source->operation) {
+    case IR_MOVE:
+    case IR_NARROW:
+    case IR_SIGN_EXTEND:
+    case IR_ZERO_EXTEND:
+    case IR_TRUNCATE:
+    case IR_INTEGER_TO_FLOAT:
+    case IR_UNSIGNED_TO_FLOAT:
+    case IR_FLOAT_TO_INTEGER:
+    case IR_FLOAT_TO_UNSIGNED:
+    case IR_FLOAT_CONVERT:
+    case IR_REINTERPRET:
+        return select_conversion(translator, source);
+    case IR_COMPARE:
+        return emit_binary(translator, typed(translator, compare_opcodes[source->condition], source->operands[0]),
+                           source->operands[0], source->operands[1], source);
+    case IR_LOAD:
+        return select_load(translator, source);
+    case IR_STORE:
+        return select_store(translator, source);
+    case IR_COPY:
+    case IR_CLEAR:
+        return select_struct_operation(translator, source);
+    case IR_COPY_BYTES:
+        return select_bytes_operation(translator, OP_COPY_BYTES, source);
+    case IR_FILL_BYTES:
+        return select_bytes_operation(translator, OP_FILL_BYTES, source);
+    case IR_STACK_ALLOCATE:
+        instruction.opcode = OP_STACK_ALLOCATE;
+        instruction.b = read_operand(translator, source, 0);
+        instruction.c = translator->function->regions.count && !translator->block->filter_of;
+        return emit_result(translator, instruction, source);
+    case IR_EXCHANGE:
+        return emit_ternary(translator, OP_EXCHANGE, source);
+    case IR_COMPARE_EXCHANGE:
+        return emit_ternary(translator, OP_COMPARE_EXCHANGE, source);
+    case IR_FETCH_ADD:
+        return emit_ternary(translator, OP_FETCH_ADD, source);
+    case IR_FENCE:
+        instruction.opcode = source->flags & IR_VOLATILE ? OP_ORDER : OP_FENCE;
+        return emit_result(translator, instruction, source);
+    case IR_KEEP_ALIVE:
+        read_operand(translator, source, 0); /* its word is not reused until here */
+        return;
+    case IR_CHECK:
+        return select_check(translator, source);
+    case IR_FIND_VIRTUAL:
+        instruction = (Instruction){.opcode = OP_FIND_VIRTUAL, .wide.i = source->offset};
+        instruction.b = read_operand(translator, source, 0);
+        return emit_result(translator, instruction, source);
+    case IR_CALL:
+    case IR_CALL_INDIRECT:
+    case IR_CALL_HELPER:
+        return select_call(translator, source);
+    case IR_CATCH:
+        instruction = (Instruction){.opcode = OP_CATCH, .b = translator_write(translator, source->results[1])};
+        return emit_result(translator, instruction, source);
+    case IR_JUMP:
+        return select_jump(translator, translator->block->successors.items[0]);
+    case IR_BRANCH:
+        return select_branch(translator, translator->block);
+    case IR_SWITCH:
+        return select_switch(translator, source);
+    case IR_RETURN:
+    case IR_END_FILTER:
+        return select_exit(translator, source);
+    case IR_UNREACHABLE:
+        return emit_result(translator, (Instruction){.opcode = OP_UNREACHABLE}, source);
+    default:
+        if (object_opcodes[source->operation])
+            return select_object_operation(translator, source);
+        ASSERT(source->operation != IR_LOOKUP);
+        return select_arithmetic(translator, source);
+    }
+}
+
+const IrInstruction *translator_select(Translator *translator, const IrInstruction *instruction) {
+    const IrInstruction *next = instruction->next;
+    if (next && next->operation == IR_MOVE && next->operands[0] == instruction->results[0] &&
+        translator_is_temporary(translator, next->operands[0])) {
+        IrInstruction direct = *instruction;
+        direct.results[0] = next->results[0];
+        select_alone(translator, &direct);
+        return next->next;
+    }
+    select_alone(translator, instruction);
+    return next;
+}

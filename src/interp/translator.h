@@ -1,0 +1,68 @@
+/* The state of one translation from IR to bytecode. words.c places values, select.c chooses instructions, and
+ * translate.c lays out the blocks and assembles the result. */
+#pragma once
+
+#include "interp/bytecode.h"
+
+typedef struct ValueUse {
+    uint32_t reads;
+    uint32_t writes;
+    uint32_t remaining;  /* reads and writes that are still to be translated */
+    uint32_t block;      /* where it first occurs */
+    bool crosses_blocks; /* if not, it has its word only from its first write to its last read */
+    bool is_placed;
+    WordIndex word;
+    uint64_t slot_offset;
+} ValueUse;
+
+typedef struct Jump {
+    uint32_t instruction;
+    const IrBlock *target;
+} Jump;
+
+typedef struct Translator {
+    Arena arena;
+    const IrFunction *function;
+    unsigned options; /* TranslationOption */
+    bool is_guarded;
+
+    ValueUse *uses; /* by IrValue */
+    uint32_t word_count;
+    uint64_t slots_size;
+    ARRAY(WordIndex) free_words;
+    ARRAY(WordIndex) released_words; /* free once the current instruction is complete */
+
+    ARRAY(Instruction) instructions;
+    ARRAY(InterpretedPosition) positions; /* by instruction */
+    ARRAY(Jump) jumps;
+    ARRAY(IrHandle) handles;
+    ARRAY(uint32_t) calls; /* the instructions that have a site */
+
+    const IrBlock *block;
+    const IrBlock *next_block; /* in the order of the bytecode; may be NULL */
+    uint32_t il_offset;
+} Translator;
+
+/* The result is valid until the next instruction is added. */
+Instruction *translator_emit(Translator *translator, Instruction instruction);
+void translator_emit_jump(Translator *translator, Instruction instruction, const IrBlock *target);
+
+/* Counts how values are used, and gives the parameters their words. */
+void translator_survey(Translator *translator);
+/* Whether the value is a register that is written once and read once, in one block. */
+bool translator_is_temporary(const Translator *translator, IrValue value);
+/* False unless the value is known now. */
+MUST_USE bool translator_constant(const Translator *translator, IrValue value, Word *constant);
+/* A word that holds the value, which may take an instruction to fill. Each occurrence of a register in the IR is
+ * passed to one of these three at most once. */
+WordIndex translator_read(Translator *translator, IrValue value);
+WordIndex translator_write(Translator *translator, IrValue result);
+void translator_read_into(Translator *translator, WordIndex word, IrValue value);
+/* The word to which `offset` must be added, once this has adjusted it, to reach the address plus `offset`. */
+WordIndex translator_read_address(Translator *translator, IrValue address, int64_t *offset);
+/* A word for the current instruction alone. */
+WordIndex translator_scratch(Translator *translator);
+void translator_end_instruction(Translator *translator);
+
+/* Translates one instruction, or several that one opcode covers, and returns the first that is left. */
+const IrInstruction *translator_select(Translator *translator, const IrInstruction *instruction);

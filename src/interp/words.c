@@ -1,0 +1,155 @@
+/* Gives values their places in a frame.
+ *
+ * Most registers live and die within one block, and those share a pool of words as the block is translated. The others
+ * have a word each, which needs no liveness analysis and is right wherever an exception goes. */
+#include "interp/translator.h"
+#include "runtime/method.h"
+
+static void note_use(Translator *translator, const IrBlock *block, IrValue value, bool is_write) {
+    ValueUse *use = &translator->uses[value];
+    if (use->remaining++ == 0) {
+        use->block = block->index;
+        use->crosses_blocks |= !is_write;
+    }
+    use->crosses_blocks |= use->block != block->index;
+    *(is_write ? &use->writes : &use->reads) += 1;
+}
+
+void translator_survey(Translator *translator) {
+    const IrFunction *function = translator->function;
+    translator->uses = ARENA_ARRAY(&translator->arena, ValueUse, function->values.count);
+    translator->word_count = WORD_FIRST_PARAMETER;
+    for (uint32_t i = 0; i < function->shape->parameter_count; i++) {
+        translator->uses[function->parameters[i]] =
+            (ValueUse){.writes = 1, .crosses_blocks = true, .is_placed = true, .word = translator->word_count++};
+    }
+    IR_EACH_BLOCK (block, function) {
+        IR_EACH_INSTRUCTION (instruction, block) {
+            for (uint32_t i = 0; i < instruction->operand_count; i++)
+                note_use(translator, block, instruction->operands[i], false);
+            for (size_t i = 0; i < COUNT_OF(instruction->results); i++) {
+                if (instruction->results[i] != IR_NO_VALUE)
+                    note_use(translator, block, instruction->results[i], true);
+            }
+        }
+    }
+}
+
+bool translator_is_temporary(const Translator *translator, IrValue value) {
+    const ValueUse *use = &translator->uses[value];
+    return value != IR_NO_VALUE && use->reads == 1 && use->writes == 1 && !use->crosses_blocks;
+}
+
+/* A filter runs while the block that threw may still go on, so it takes no word from the pool and gives none back. */
+static bool uses_pool(const Translator *translator) {
+    return !translator->block->filter_of;
+}
+
+static WordIndex take_word(Translator *translator, bool is_short_lived) {
+    if (is_short_lived && uses_pool(translator) && translator->free_words.count)
+        return ARRAY_POP(&translator->free_words);
+    return (WordIndex)translator->word_count++; /* the count is checked at the end */
+}
+
+WordIndex translator_scratch(Translator *translator) {
+    WordIndex word = take_word(translator, true);
+    ARRAY_PUSH(&translator->arena, &translator->released_words, word);
+    return word;
+}
+
+void translator_end_instruction(Translator *translator) {
+    if (uses_pool(translator)) {
+        ARRAY_EACH (word, &translator->released_words)
+            ARRAY_PUSH(&translator->arena, &translator->free_words, *word);
+    }
+    translator->released_words.count = 0;
+}
+
+static WordIndex use_register(Translator *translator, IrValue value) {
+    ValueUse *use = &translator->uses[value];
+    if (!use->is_placed) {
+        use->is_placed = true;
+        use->word = take_word(translator, !use->crosses_blocks);
+    }
+    if (!use->crosses_blocks && --use->remaining == 0)
+        ARRAY_PUSH(&translator->arena, &translator->released_words, use->word);
+    return use->word;
+}
+
+static uint64_t slot_offset(Translator *translator, IrValue value) {
+    ValueUse *use = &translator->uses[value];
+    if (!use->is_placed) {
+        const IrSlot *slot = &ir_value(translator->function, value)->slot;
+        use->is_placed = true;
+        use->slot_offset = align_up(translator->slots_size, slot->alignment > 8 ? 16 : 8);
+        translator->slots_size = use->slot_offset + slot->size;
+    }
+    return use->slot_offset;
+}
+
+/* These may allocate or throw, and many lie on paths that never run. */
+static bool resolves_lazily(const IrHandle *handle) {
+    return handle->kind == HANDLE_STRING || handle->kind == HANDLE_ENTRY || handle->kind == HANDLE_CONSTRAINED_ENTRY ||
+           handle->kind == HANDLE_FIELD_DATA;
+}
+
+bool translator_constant(const Translator *translator, IrValue value, Word *constant) {
+    const IrValueInfo *info = ir_value(translator->function, value);
+    if (info->kind == VALUE_CONSTANT)
+        constant->u = info->bits;
+    else if (info->kind == VALUE_HANDLE && !resolves_lazily(info->handle))
+        constant->pointer = runtime_handle_value(info->handle);
+    else
+        return false;
+    return true;
+}
+
+void translator_read_into(Translator *translator, WordIndex word, IrValue value) {
+    const IrValueInfo *info = ir_value(translator->function, value);
+    Instruction load = {.a = word};
+    if (info->kind == VALUE_REGISTER) {
+        load.opcode = OP_MOVE;
+        load.b = use_register(translator, value);
+    } else if (info->kind == VALUE_SLOT) {
+        load.opcode = OP_ADD_64_CONSTANT;
+        load.b = WORD_SLOTS;
+        load.wide.u = slot_offset(translator, value);
+    } else if (translator_constant(translator, value, &load.wide)) {
+        load.opcode = OP_CONSTANT;
+    } else {
+        load.opcode = OP_RESOLVE;
+        load.k = (int32_t)translator->handles.count;
+        ARRAY_PUSH(&translator->arena, &translator->handles, *info->handle);
+    }
+    translator_emit(translator, load);
+}
+
+WordIndex translator_read(Translator *translator, IrValue value) {
+    const IrValueInfo *info = ir_value(translator->function, value);
+    if (info->kind == VALUE_REGISTER)
+        return use_register(translator, value);
+    if (info->kind == VALUE_CONSTANT && info->bits == 0)
+        return WORD_ZERO;
+    if (info->kind == VALUE_SLOT && slot_offset(translator, value) == 0)
+        return WORD_SLOTS;
+    WordIndex word = translator_scratch(translator);
+    translator_read_into(translator, word, value);
+    return word;
+}
+
+WordIndex translator_write(Translator *translator, IrValue result) {
+    return result == IR_NO_VALUE ? WORD_DISCARD : use_register(translator, result);
+}
+
+WordIndex translator_read_address(Translator *translator, IrValue address, int64_t *offset) {
+    Word constant;
+    if (ir_value(translator->function, address)->kind == VALUE_SLOT) {
+        *offset += (int64_t)slot_offset(translator, address);
+        return WORD_SLOTS;
+    }
+    if (translator_constant(translator, address, &constant)) {
+        *offset = (int64_t)(constant.u + *offset);
+        return WORD_ZERO;
+    }
+    return translator_read(translator, address);
+}

@@ -1,0 +1,114 @@
+#include "platform/fault.h"
+
+#include "platform/x64/signal_state.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* The report may have to load the methods that it names. Pages that are never touched cost nothing. */
+enum { SPARE_STACK_SIZE = 256 * 1024 };
+
+extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
+
+static void (*fault_handler)(const Fault *fault);
+static _Thread_local void *spare_stack;
+
+static void on_signal(int number, siginfo_t *information, void *context) {
+    /* One that a process sent is no fault, and has its usual effect. */
+    if (information->si_code <= 0) {
+        signal(number, SIG_DFL);
+        raise(number);
+        return;
+    }
+    fault_handler(&(Fault){number == SIGSEGV || number == SIGBUS, information->si_addr, signal_state(context)});
+}
+
+void fault_set_handler(void (*handler)(const Fault *fault)) {
+    static const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
+    fault_handler = handler;
+    struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+    /* Nothing else may interrupt: a collection could not scan a thread that is on its spare stack. */
+    sigfillset(&action.sa_mask);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        sigdelset(&action.sa_mask, numbers[i]);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        sigaction(numbers[i], &action, NULL);
+}
+
+/* Without one, a stack overflow still ends the process, but silently. */
+void fault_add_spare_stack(void) {
+    stack_t current;
+    if (sigaltstack(NULL, &current) != 0 || !(current.ss_flags & SS_DISABLE))
+        return;
+    void *memory = mmap(NULL, SPARE_STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    if (memory == MAP_FAILED)
+        return;
+    spare_stack = memory;
+    sigaltstack(&(stack_t){.ss_sp = memory, .ss_size = SPARE_STACK_SIZE}, NULL);
+}
+
+void fault_remove_spare_stack(void) {
+    if (!spare_stack)
+        return;
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    munmap(spare_stack, SPARE_STACK_SIZE);
+    spare_stack = NULL;
+}
+
+void fault_write(const char *text) {
+    for (size_t left = strlen(text); left;) {
+        ssize_t written = write(STDERR_FILENO, text, left);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written <= 0)
+            return;
+        text += written;
+        left -= written;
+    }
+}
+
+void fault_abort(void) {
+    signal(SIGABRT, SIG_DFL);
+    abort();
+}
+
+static void on_alarm(UNUSED int number) {
+    fault_abort();
+}
+
+void fault_abort_after(unsigned seconds) {
+    sigset_t alarms;
+    sigemptyset(&alarms);
+    sigaddset(&alarms, SIGALRM);
+    signal(SIGALRM, on_alarm);
+    pthread_sigmask(SIG_UNBLOCK, &alarms, NULL);
+    alarm(seconds);
+}
+
+void *fault_allocate(size_t size) {
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        fatal("out of memory");
+    return memory;
+}
+
+/* The first segment starts with the file's header. */
+const uint8_t *fault_unwind_index(void) {
+    const uint8_t *base = (const uint8_t *)&__ehdr_start;
+    const Elf64_Phdr *segments = (const Elf64_Phdr *)(base + __ehdr_start.e_phoff);
+    Elf64_Addr first = UINT64_MAX;
+    for (size_t i = 0; i < __ehdr_start.e_phnum; i++) {
+        if (segments[i].p_type == PT_LOAD)
+            first = MIN(first, segments[i].p_vaddr);
+    }
+    for (size_t i = 0; i < __ehdr_start.e_phnum; i++) {
+        if (segments[i].p_type == PT_GNU_EH_FRAME)
+            return base + (segments[i].p_vaddr - first);
+    }
+    return NULL;
+}

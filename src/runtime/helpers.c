@@ -1,0 +1,13 @@
+#include "runtime/helpers.h"
+
+#include "runtime/exception.h"
+#include "runtime/method.h"
+#include "runtime/thread.h"
+
+#define AS_ADDRESS(id, function, signature) (const void *)function,
+static const void *const addresses[] = {IR_HELPERS(AS_ADDRESS)};
+#undef AS_ADDRESS
+
+const void *runtime_helper_address(IrHelper helper) {
+    return addresses[helper];
+}

@@ -1,0 +1,185 @@
+/* A trace is a long[] of RawFrames or, once more have been added, an object[] of the earlier trace and such an array.
+ */
+#include "runtime/stack_trace.h"
+
+#include "metadata/pdb.h"
+#include "platform/file.h"
+#include "runtime/binding.h"
+#include "support/map.h"
+
+#include <string.h>
+
+BIND_FIELD(trace_field, "System.Exception", "_stackTrace");
+BIND_FIELD(trace_text_field, "System.Exception", "_stackTraceString");
+
+/* Kinds of RawFrame beyond FrameKind, which stand where a throw has gone on with an earlier trace. */
+enum { MARK_RETHROW = 0x100, MARK_FOREIGN };
+
+enum { PAIR_EARLIER, PAIR_FRAMES, PAIR_LENGTH };
+
+static Type *vector_of(KnownType element, Type **cache) {
+    Type *type = LOAD_ACQUIRE(*cache);
+    if (!type) {
+        Error error;
+        type = type_make(TYPE_VECTOR, runtime_known(element), 1, &error);
+        ASSERT(type && type_load(type, &error));
+        STORE_RELEASE(*cache, type);
+    }
+    return type;
+}
+
+static Type *frames_type(void) {
+    static Type *cache;
+    return vector_of(KNOWN_INT64, &cache);
+}
+
+static Type *pair_type(void) {
+    static Type *cache;
+    return vector_of(KNOWN_OBJECT, &cache);
+}
+
+/* Of either type; NULL when memory is exhausted. */
+static Array *try_allocate(Type *type, size_t size) {
+    return (Array *)gc_allocate_sequence(type, ARRAY_DATA_OFFSET + size, size / sizeof(uint64_t));
+}
+
+Object *stack_trace_of(Object *exception) {
+    return FIELD_OF(Object *, exception, trace_field);
+}
+
+void stack_trace_start(TraceBuilder *builder, Object *exception, TraceStart start) {
+    builder->exception = exception;
+    builder->keeps_machine_frames = runtime.program && runtime.program->image;
+    builder->count = 0;
+    if (start == TRACE_ANEW) {
+        FIELD_OF(Object *, exception, trace_field) = NULL;
+        FIELD_OF(Object *, exception, trace_text_field) = NULL;
+    } else if (stack_trace_of(exception)) {
+        builder->frames[builder->count++] =
+            (RawFrame){.kind = start == TRACE_AFTER_RETHROW ? MARK_RETHROW : MARK_FOREIGN};
+    }
+}
+
+void stack_trace_add(TraceBuilder *builder, const FrameCursor *cursor) {
+    if (cursor->kind != FRAME_INTERPRETED && (cursor->kind != FRAME_MACHINE || !builder->keeps_machine_frames))
+        return;
+    if (builder->count == TRACE_BUILDER_CAPACITY)
+        stack_trace_flush(builder);
+    builder->frames[builder->count++] = frame_raw(cursor);
+}
+
+void stack_trace_flush(TraceBuilder *builder) {
+    size_t size = builder->count * sizeof(RawFrame);
+    builder->count = 0;
+    Array *trace = size ? try_allocate(frames_type(), size) : NULL;
+    if (!trace)
+        return;
+    memcpy(trace->data, builder->frames, size);
+    Object *earlier = stack_trace_of(builder->exception);
+    if (earlier) {
+        Array *pair = try_allocate(pair_type(), PAIR_LENGTH * sizeof(Object *));
+        if (!pair)
+            return;
+        gc_store((Object **)pair->data + PAIR_EARLIER, earlier);
+        gc_store((Object **)pair->data + PAIR_FRAMES, trace);
+        trace = pair;
+    }
+    gc_store(bound_place(&trace_field, builder->exception), trace);
+}
+
+typedef struct TraceDecoder {
+    TracedFrames frames;
+    bool skips_next;
+} TraceDecoder;
+
+static void decode_frames(TraceDecoder *decoder, const Array *array) {
+    const RawFrame *raw = (const RawFrame *)array->data;
+    for (size_t i = 0; i < array->length * sizeof(uint64_t) / sizeof *raw; i++) {
+        StackFrame frame;
+        if (raw[i].kind == MARK_RETHROW) {
+            decoder->skips_next = true;
+        } else if (raw[i].kind == MARK_FOREIGN) {
+            if (decoder->frames.count)
+                ARRAY_LAST(&decoder->frames).ends_foreign_trace = true;
+        } else if (frame_decode(raw[i], &frame)) {
+            /* When C code caught the exception and throws it again, the next frame is a new one. */
+            bool repeats = decoder->frames.count && ARRAY_LAST(&decoder->frames).frame.method == frame.method;
+            if (!decoder->skips_next || !repeats)
+                ARRAY_PUSH(NULL, &decoder->frames, (TracedFrame){.frame = frame});
+            decoder->skips_next = false;
+        }
+    }
+}
+
+/* The trace stays in a local meanwhile, which keeps its parts alive. */
+TracedFrames stack_trace_decode(Object *trace) {
+    ARRAY(const Array *) parts = {0};
+    const Array *part = (const Array *)trace;
+    for (; part && part->type == pair_type(); part = ((const Array *const *)part->data)[PAIR_EARLIER])
+        ARRAY_PUSH(NULL, &parts, ((const Array *const *)part->data)[PAIR_FRAMES]);
+    TraceDecoder decoder = {0};
+    if (part && part->type == frames_type())
+        decode_frames(&decoder, part);
+    while (parts.count)
+        decode_frames(&decoder, ARRAY_POP(&parts));
+    ARRAY_FREE(&parts);
+    __asm__ volatile("" : : "r"(trace));
+    return decoder.frames;
+}
+
+static bool collect_frame(void *frames, StackFrame frame) {
+    ARRAY_PUSH(NULL, (TracedFrames *)frames, (TracedFrame){.frame = frame});
+    return true;
+}
+
+TracedFrames stack_trace_of_thread(void) {
+    TracedFrames frames = {0};
+    runtime_walk_stack(collect_frame, &frames);
+    return frames;
+}
+
+/* The PDB is inside the module, or in a file beside it. */
+static MdPdb *open_pdb(Module *module) {
+    const MdImage *image = module_metadata(module);
+    MdPdb *pdb = md_pdb_open_embedded(image);
+    if (pdb)
+        return pdb;
+    Arena arena = {0};
+    const char *directory = module->path ? path_directory(&arena, module->path) : runtime.base_directory;
+    const char *stem = module->path ? path_stem(&arena, module->path) : module->name;
+    Bytes file;
+    Error error;
+    if (file_map(path_join(&arena, directory, arena_format(&arena, "%s.pdb", stem)), &file, &error)) {
+        pdb = md_pdb_open(image, file);
+        if (!pdb)
+            file_unmap(file);
+    }
+    arena_free(&arena);
+    return pdb;
+}
+
+static const MdPdb *find_pdb(Module *module) {
+    static Lock lock;
+    static Map pdbs; /* a module that has none maps to itself */
+    lock_acquire(&lock);
+    void *known = map_get(&pdbs, POINTER_KEY(module));
+    if (!known) {
+        MdPdb *pdb = open_pdb(module);
+        known = pdb ? (void *)pdb : (void *)module;
+        map_put(&pdbs, POINTER_KEY(module), known);
+    }
+    lock_release(&lock);
+    return known == module ? NULL : known;
+}
+
+bool stack_trace_find_source(StackFrame frame, Text *path, SourcePosition *position) {
+    if (frame.il_offset == UINT32_MAX || frame.method->kind != METHOD_DECLARED)
+        return false;
+    const MdPdb *pdb = find_pdb(method_module(frame.method));
+    MdSequencePoint point;
+    if (!pdb || !md_pdb_find_point(pdb, frame.method->token, frame.il_offset, &point))
+        return false;
+    md_pdb_append_document(pdb, point.document, path);
+    *position = (SourcePosition){point.line, point.column};
+    return true;
+}
