@@ -2,9 +2,8 @@
  * and nothing is found. All may be called from any thread. */
 #pragma once
 
+#include "runtime/image_format.h"
 #include "runtime/runtime.h"
-
-struct ImageLookup;
 
 /* Registers the image's roots. Runs after gc_start and before any type is loaded. */
 void image_start(void);
@@ -23,6 +22,6 @@ Method *image_method_at(const void *start);
 /* The image's stub for a vtable slot, or NULL when it has none for that number. */
 void *image_slot_stub(uint32_t slot);
 
-/* Generated code calls this when it finds null in a dictionary. `context` is the exact Type or Method that owns the
- * dictionary. Fills the entry and returns its value. */
-void *image_fill_dictionary(void *context, const struct ImageLookup *lookup);
+/* The value of a dictionary's entry, for generated code. The first call fills the entry. */
+void *image_lookup_in_type(Type *context, const ImageLookup *lookup);
+void *image_lookup_in_method(Method *context, const ImageLookup *lookup);

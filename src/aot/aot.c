@@ -1,0 +1,62 @@
+#include "aot/compilation.h"
+
+#include "platform/cpu_level.h"
+#include "platform/file.h"
+
+#include <string.h>
+
+static bool choose_cpu(Compilation *compilation, Error *error) {
+    const char *wanted = compilation->options->cpu ? compilation->options->cpu : compilation->target->default_cpu;
+    if (!strcmp(wanted, "native"))
+        wanted = cpu_level_name(cpu_level_current());
+    const char *known = "";
+    for (uint32_t level = 0; cpu_level_name(level); level++) {
+        if (!strcmp(wanted, cpu_level_name(level))) {
+            compilation->cpu_level = compilation->options->mode == AOT_NONE ? 0 : level;
+            return true;
+        }
+        known = arena_format(&compilation->arena, "%s%s, ", known, cpu_level_name(level));
+    }
+    return error_set(error, ERROR_ARGUMENT, "there is no CPU named '%s'; use one of %sor native", wanted, known);
+}
+
+/* Before the long phases, so that a mistyped path does not cost a whole build. */
+static bool prepare_output(Compilation *compilation, Error *error) {
+    const char *output = compilation->options->output;
+    if (file_is_directory(output))
+        return error_set(error, ERROR_IO, "'%s' is a folder; give -o the name of a file", output);
+    const char *resolved = path_resolve(&compilation->arena, output);
+    ARRAY_EACH (assembly, &compilation->project->assemblies)
+        if (resolved && !strcmp(resolved, assembly->path))
+            return error_set(error, ERROR_IO, "'%s' is one of the inputs; give -o another name", output);
+    return file_make_directories(path_directory(&compilation->arena, output), error);
+}
+
+static bool run_phases(Compilation *compilation, AotSummary *summary, Error *error) {
+    compilation->scratch_directory = file_make_temporary_directory(&compilation->arena, error);
+    if (!compilation->scratch_directory)
+        return false;
+    bool is_built = find_reachable(compilation, error) && compile_methods(compilation, summary, error) &&
+                    write_image(compilation, error) && link_executable(compilation, error);
+    file_remove(compilation->scratch_directory);
+    summary->output_size = is_built ? file_size(compilation->options->output) : 0;
+    return is_built;
+}
+
+bool aot_build(const Project *project, const AotOptions *options, AotSummary *summary, Error *error) {
+    Compilation compilation = {.project = project, .options = options, .target = target_current()};
+    *summary = (AotSummary){0};
+    bool is_built = choose_cpu(&compilation, error) && prepare_output(&compilation, error) &&
+                    project_loader_start(&compilation.loader, project, compilation.target, error);
+    if (is_built) {
+        is_built = run_phases(&compilation, summary, error);
+        ARRAY_EACH (reached, &compilation.reached)
+            if ((*reached)->function)
+                ir_function_free((*reached)->function);
+        project_loader_stop(&compilation.loader);
+    }
+    map_free(&compilation.reached_by_method);
+    map_free(&compilation.constructed);
+    arena_free(&compilation.arena);
+    return is_built;
+}

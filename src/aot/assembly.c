@@ -1,0 +1,116 @@
+#include "aot/assembly.h"
+
+#include <string.h>
+
+static const char *const section_directives[SECTION_COUNT] = {
+    [SECTION_CODE] = ".text",
+    [SECTION_CONSTANTS] = ".section .rodata.kiln,\"a\",@progbits",
+    [SECTION_FILES] = ".section kiln_files,\"a\",@progbits",
+    [SECTION_DATA] = ".section .data.kiln,\"aw\",@progbits",
+    [SECTION_ROOTS] = ".section .data.kiln_roots,\"aw\",@progbits",
+    [SECTION_ZEROS] = ".section .bss.kiln,\"aw\",@nobits",
+};
+
+static void export(Text *text, const char *symbol) {
+    text_format(text, ".globl \"%s\"\n.hidden \"%s\"\n", symbol, symbol);
+}
+
+static void label(Text *text, const char *symbol, size_t alignment) {
+    if (alignment > 1)
+        text_format(text, ".balign %zu\n", alignment);
+    text_format(text, "\"%s\":\n", symbol);
+}
+
+void assembly_define(Assembly *assembly, Section section, const char *symbol, size_t alignment) {
+    export(&assembly->sections[section], symbol);
+    label(&assembly->sections[section], symbol, alignment);
+}
+
+const char *assembly_define_local(Assembly *assembly, Section section, size_t alignment) {
+    const char *symbol = arena_format(&assembly->arena, ".L%u", assembly->label_count++);
+    label(&assembly->sections[section], symbol, alignment);
+    return symbol;
+}
+
+void assembly_define_alias(Assembly *assembly, const char *symbol, const char *target, size_t addend) {
+    export(&assembly->sections[SECTION_ZEROS], symbol);
+    text_format(&assembly->sections[SECTION_ZEROS], ".set \"%s\",\"%s\"+%zu\n", symbol, target, addend);
+}
+
+/* Paths and names come from the user, so nothing in them may end the quotation. */
+static void quote(Text *text, const char *directive, const uint8_t *data, size_t size) {
+    text_append(text, directive);
+    text_append(text, " \"");
+    for (size_t i = 0; i < size; i++) {
+        uint8_t byte = data[i];
+        const char escape[] = {'\\', (char)('0' + (byte >> 6)), (char)('0' + (byte >> 3 & 7)), (char)('0' + (byte & 7))};
+        if (byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\')
+            text_append_char(text, (char)byte);
+        else
+            text_append_bytes(text, escape, sizeof escape);
+    }
+    text_append(text, "\"\n");
+}
+
+void assembly_bytes(Assembly *assembly, Section section, const void *data, size_t size) {
+    if (size)
+        quote(&assembly->sections[section], ".ascii", data, size);
+}
+
+void assembly_zeros(Assembly *assembly, Section section, size_t size) {
+    text_format(&assembly->sections[section], ".zero %zu\n", size);
+}
+
+void assembly_file(Assembly *assembly, const char *path) {
+    quote(&assembly->sections[SECTION_FILES], ".incbin", (const uint8_t *)path, strlen(path));
+}
+
+void assembly_pointer(Assembly *assembly, const char *symbol, size_t addend) {
+    Text *text = &assembly->sections[SECTION_DATA];
+    if (!symbol)
+        text_append(text, ".quad 0\n");
+    else if (addend)
+        text_format(text, ".quad \"%s\"+%zu\n", symbol, addend);
+    else
+        text_format(text, ".quad \"%s\"\n", symbol);
+}
+
+void assembly_relative(Assembly *assembly, const char *symbol, size_t addend) {
+    text_format(&assembly->sections[SECTION_CONSTANTS], ".long \"%s\"+%zu-.\n", symbol, addend);
+}
+
+void assembly_struct(Assembly *assembly, const void *data, size_t size, const Pointer *pointers, size_t pointer_count) {
+    size_t written = 0;
+    for (size_t i = 0; i < pointer_count; i++) {
+        ASSERT(pointers[i].offset >= written);
+        assembly_bytes(assembly, SECTION_DATA, (const uint8_t *)data + written, pointers[i].offset - written);
+        assembly_pointer(assembly, pointers[i].symbol, pointers[i].addend);
+        written = pointers[i].offset + sizeof(uint64_t);
+    }
+    assembly_bytes(assembly, SECTION_DATA, (const uint8_t *)data + written, size - written);
+}
+
+const char *assembly_string(Assembly *assembly, const char *text) {
+    if (!text)
+        return NULL;
+    const char *symbol = assembly_define_local(assembly, SECTION_CONSTANTS, 1);
+    assembly_bytes(assembly, SECTION_CONSTANTS, text, strlen(text) + 1);
+    return symbol;
+}
+
+void assembly_stub_with_address(Assembly *assembly, const char *symbol, const char *target) {
+    text_format(&assembly->sections[SECTION_CODE], "leaq \"%s\"(%%rip),%%r10\njmp %s\n", symbol, target);
+}
+
+void assembly_stub_with_number(Assembly *assembly, uint32_t number, const char *target) {
+    text_format(&assembly->sections[SECTION_CODE], "movl $%u,%%r10d\njmp %s\n", number, target);
+}
+
+void assembly_finish(Assembly *assembly, Text *text) {
+    for (Section section = 0; section < SECTION_COUNT; section++) {
+        text_format(text, "%s\n", section_directives[section]);
+        text_append_bytes(text, assembly->sections[section].data, assembly->sections[section].size);
+        text_free(&assembly->sections[section]);
+    }
+    arena_free(&assembly->arena);
+}

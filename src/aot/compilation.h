@@ -1,0 +1,50 @@
+/* What the phases of one build share. Private to this folder. */
+#pragma once
+
+#include "aot/aot.h"
+#include "codegen/codegen.h"
+#include "project/modules.h"
+#include "support/map.h"
+
+/* A canonical method that the program can reach. */
+typedef struct Reached {
+    Method *method;
+    IrFunction *function; /* NULL when it is left to the interpreter */
+    Tier tier;
+    uint8_t heat;    /* see aot/heat.h */
+    bool is_queued;
+    bool is_in_base; /* reachable from the runtime alone, and so from every program */
+} Reached;
+
+typedef ARRAY(Reached *) ReachedList;
+
+typedef struct Compilation {
+    const Project *project;
+    const AotOptions *options;
+    const Target *target;
+    uint32_t cpu_level;
+    ProjectLoader loader;
+    Arena arena;
+    const char *scratch_directory;
+
+    ReachedList reached;
+    Map reached_by_method;
+    Map constructed; /* the canonical Types whose objects may exist */
+
+    ReachedList compiled; /* in the order of their addresses */
+    ARRAY(const char *) objects;
+} Compilation;
+
+static inline void compilation_progress(const Compilation *compilation, const char *phase, uint32_t done, uint32_t total) {
+    const AotReporter *reporter = &compilation->options->reporter;
+    reporter->progress(reporter->context, phase, done, total);
+}
+
+/* reachability.c: fills `reached` and `constructed`, and reports methods that are invalid. */
+MUST_USE bool find_reachable(Compilation *compilation, Error *error);
+/* chunks.c: fills `compiled`, and adds the objects that hold those methods. */
+MUST_USE bool compile_methods(Compilation *compilation, AotSummary *summary, Error *error);
+/* image.c: adds the object that holds everything else. */
+MUST_USE bool write_image(Compilation *compilation, Error *error);
+/* link.c */
+MUST_USE bool link_executable(Compilation *compilation, Error *error);

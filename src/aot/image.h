@@ -1,0 +1,69 @@
+/* The image: everything in an executable but compiled code and the runtime. Private to the image_*.c files.
+ *
+ * It is built in two steps. The first collects what compiled code refers to, closed over what those things refer to,
+ * and lays out the dictionaries; the second writes it. Both follow the order of the code, so the result depends on no
+ * address and no hash table's order. */
+#pragma once
+
+#include "aot/assembly.h"
+#include "aot/compilation.h"
+#include "codegen/symbols.h"
+#include "runtime/image_format.h"
+
+/* A set that remembers its order. */
+typedef struct Collection {
+    Map by_key;
+    ARRAY(void *) items;
+} Collection;
+
+typedef struct EmbeddedModule {
+    Module *source;
+    uint32_t index;      /* in Program.modules */
+    const char *symbol;  /* of its bytes */
+    Bytes stripped;
+} EmbeddedModule;
+
+typedef struct DictionaryEntry {
+    Lookup lookup;
+    uint32_t index; /* among its owner's own entries */
+} DictionaryEntry;
+
+typedef struct ImageWriter {
+    Compilation *compilation;
+    Arena *arena;
+    Assembly assembly;
+
+    Collection modules;    /* EmbeddedModule */
+    Collection types;      /* Type */
+    Collection methods;    /* Method */
+    Collection stubs;      /* canonical Methods that are referred to and not compiled */
+    Collection statics;    /* Type */
+    Collection literals;   /* IrHandle */
+    Collection field_data; /* IrHandle */
+    Collection lookups;    /* DictionaryEntry */
+    Map own_entry_counts;  /* by canonical Type or Method */
+    uint32_t slot_stub_count;
+
+    ARRAY(uint32_t) key_words;
+    Map keys; /* by Type or Method */
+} ImageWriter;
+
+/* False when the key is there already. */
+bool collection_add(Arena *arena, Collection *collection, uint64_t key, void *item);
+
+/* image_collect.c */
+void image_collect(ImageWriter *writer);
+bool image_is_compiled(const ImageWriter *writer, const Method *canonical);
+uint32_t image_type_dictionary_size(const ImageWriter *writer, const Type *type);
+uint32_t image_method_dictionary_size(const ImageWriter *writer, Method *method);
+
+/* image_files.c */
+MUST_USE bool image_embed_modules(ImageWriter *writer, Error *error);
+void image_write_program(ImageWriter *writer, const char *image_symbol);
+const EmbeddedModule *image_module(const ImageWriter *writer, const Module *module);
+#define IMAGE_MODULES_SYMBOL "kiln.modules"
+
+/* image_types.c */
+void image_write_types(ImageWriter *writer);
+void image_write_methods(ImageWriter *writer);
+#define IMAGE_SLOT_STUB_FORMAT "kiln.slot.%u"

@@ -1,0 +1,324 @@
+#include "aot/reachability.h"
+
+#include "aot/heat.h"
+#include "aot/overrides.h"
+#include "corelib/corelib.h"
+#include "metadata/tables.h"
+#include "opt/opt.h"
+#include "support/hash.h"
+#include "types/name.h"
+#include "types/sharing.h"
+
+/* Generic code can reach ever deeper instantiations. Past these limits they are left to the interpreter. */
+enum { ORDINARY_DEPTH = 4, DEEPEST_COMPILED = 12, MOST_DEEP_INSTANTIATIONS = 64 };
+
+struct Search {
+    Compilation *compilation;
+    Optimiser *optimiser;
+    Method *entry_point;
+    ReachedList queues[HEAT_MAXIMUM + 1];
+    Overrides instance_calls;
+    Overrides static_calls; /* their receivers are the types that are used as generic arguments */
+    Map arguments;          /* those types */
+    Map instantiations;     /* whose arguments have been looked at */
+    Map deep_counts;        /* by method definition */
+};
+
+static bool add_once(Map *set, void *item) {
+    if (map_get(set, POINTER_KEY(item)))
+        return false;
+    map_put(set, POINTER_KEY(item), item);
+    return true;
+}
+
+static bool is_within_expansion_limit(Search *search, const Method *method) {
+    uint32_t depth = method->owner->depth;
+    for (uint32_t i = 0; i < method->argument_count; i++)
+        depth = MAX(depth, method->arguments[i]->depth + 1U);
+    if (depth <= ORDINARY_DEPTH)
+        return true;
+    uint64_t definition = hash_combine(method_module(method)->hash, method->token);
+    uint32_t *count = map_get(&search->deep_counts, definition);
+    if (!count) {
+        count = ARENA_NEW(&search->compilation->arena, uint32_t);
+        map_put(&search->deep_counts, definition, count);
+    }
+    return depth <= DEEPEST_COMPILED && ++*count <= MOST_DEEP_INSTANTIATIONS;
+}
+
+/* With nothing to compile, the search still runs through the application, to warn of its invalid methods. */
+static bool is_worth_visiting(Search *search, const Method *method) {
+    if (search->compilation->options->mode == AOT_NONE && method_module(method)->is_framework)
+        return false;
+    bool has_body = !method_is_abstract(method) || method->kind != METHOD_DECLARED;
+    return has_body && !(method->traits & TRAIT_OPEN) && is_within_expansion_limit(search, method);
+}
+
+void reach_method(Search *search, Method *method, uint8_t heat) {
+    Compilation *compilation = search->compilation;
+    method = method_canonical(method);
+    Reached *reached = map_get(&compilation->reached_by_method, POINTER_KEY(method));
+    if (reached && reached->heat >= heat)
+        return;
+    if (!reached) {
+        if (!is_worth_visiting(search, method))
+            return;
+        reached = ARENA_NEW(&compilation->arena, Reached);
+        reached->method = method;
+        heat = MAX(heat, heat_of_method(method));
+        map_put(&compilation->reached_by_method, POINTER_KEY(method), reached);
+        ARRAY_PUSH(&compilation->arena, &compilation->reached, reached);
+    }
+    reached->heat = heat;
+    reached->is_queued = true;
+    ARRAY_PUSH(&compilation->arena, &search->queues[heat], reached);
+}
+
+static void reach_override(void *search, Method *target, uint8_t heat) {
+    reach_method(search, target, heat);
+}
+
+void reach_virtual_method(Search *search, Method *method, uint8_t heat) {
+    overrides_add_call(method_is_static(method) ? &search->static_calls : &search->instance_calls, method, heat);
+}
+
+/* Delegate.Combine makes objects that enter this variant. Events nearly always return nothing. */
+static void reach_multicast(Search *search, Type *delegate) {
+    Error ignored;
+    Method *invoke = type_find_method(delegate, "Invoke", NULL);
+    const Signature *signature = invoke ? method_signature(invoke, &ignored) : NULL;
+    if (signature && (type_is(signature->result, KNOWN_VOID) || !delegate->module->is_framework))
+        reach_method(search, method_variant(invoke, METHOD_DELEGATE_MULTICAST), HEAT_COLD);
+}
+
+void reach_objects_of(Search *search, Type *type) {
+    type = type->canonical;
+    if (type_has(type, TRAIT_OPEN | TRAIT_ABSTRACT | TRAIT_INTERFACE) || (type->kind != TYPE_NAMED && !type_is_array(type)) ||
+        !add_once(&search->compilation->constructed, type))
+        return;
+    overrides_add_receiver(&search->instance_calls, type);
+    if (type_has(type, TRAIT_DELEGATE))
+        reach_multicast(search, type);
+}
+
+void reach_class_constructor(Search *search, Type *type) {
+    Method *constructor = type && type_has(type, TRAIT_CLASS_CONSTRUCTOR) ? type_class_constructor(type) : NULL;
+    if (constructor)
+        reach_method(search, constructor, HEAT_COLD);
+}
+
+/* Constructors and accessors are what serializers and containers call. */
+static void reach_by_reflection(Search *search, Type *type) {
+    if (type->kind != TYPE_NAMED || type->module->is_framework || type_has(type, TRAIT_OPEN | TRAIT_INTERFACE | TRAIT_DELEGATE))
+        return;
+    reach_objects_of(search, type);
+    MD_EACH(token, md_methods(module_metadata(type->module), type->token)) {
+        Error ignored;
+        Method *method = method_from_definition(type->canonical, token, &ignored);
+        if (method && (method->attributes & MD_METHOD_SPECIAL_NAME))
+            reach_method(search, method, HEAT_COLD);
+    }
+}
+
+static void note_type(Search *search, Type *type);
+
+/* Shared code reaches a reference type's static virtual methods and its `new()` through a dictionary, so it does not
+ * name them. */
+static void note_arguments(Search *search, Module *module, MdToken generic, TypeList arguments) {
+    const MdImage *metadata = module_metadata(module);
+    MdRange parameters = md_generic_params(metadata, generic);
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        Type *argument = arguments.items[i];
+        note_type(search, argument);
+        if (argument->kind != TYPE_NAMED || type_has(argument, TRAIT_VALUE_TYPE | TRAIT_OPEN))
+            continue;
+        if (add_once(&search->arguments, argument->canonical))
+            overrides_add_receiver(&search->static_calls, argument->canonical);
+        bool is_made = md_get(metadata, md_range_at(parameters, i), MD_GENERIC_PARAM_FLAGS) & MD_GENERIC_DEFAULT_CONSTRUCTOR;
+        if (is_made && type_default_constructor(argument)) {
+            reach_objects_of(search, argument);
+            reach_method(search, type_default_constructor(argument), HEAT_COLD);
+        }
+    }
+}
+
+static void note_type(Search *search, Type *type) {
+    if (!type->argument_count || !add_once(&search->instantiations, type))
+        return;
+    if (type->kind == TYPE_NAMED)
+        note_arguments(search, type->module, type->token, (TypeList){type->arguments, type->argument_count});
+    if (type->parent)
+        note_type(search, type->parent);
+}
+
+static void note_method(Search *search, Method *method) {
+    note_type(search, method->owner);
+    if (method->argument_count && add_once(&search->instantiations, method))
+        note_arguments(search, method_module(method), method->token, method_context(method).method_arguments);
+}
+
+static void scan_handle(Search *search, const IrHandle *handle, uint8_t heat) {
+    switch (handle->kind) {
+    case HANDLE_TYPE:
+        note_type(search, handle->type);
+        break;
+    case HANDLE_METHOD:
+        note_method(search, handle->method);
+        break;
+    case HANDLE_ENTRY:
+        /* With placeholders, the runtime makes the entry that supplies the context. */
+        note_method(search, handle->method);
+        reach_method(search, ir_handle_has_placeholder(handle) ? handle->method : method_entry_body(handle->method), heat);
+        break;
+    case HANDLE_CONSTRAINED_ENTRY:
+        reach_virtual_method(search, handle->method, heat);
+        if (handle->type->kind != TYPE_PLACEHOLDER) {
+            reach_objects_of(search, handle->type);
+            if (add_once(&search->arguments, handle->type->canonical))
+                overrides_add_receiver(&search->static_calls, handle->type->canonical);
+        }
+        break;
+    default:
+        break;
+    }
+}
+
+static void scan_instruction(Search *search, const IrFunction *function, const IrInstruction *instruction, uint8_t heat) {
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        const IrValueInfo *operand = ir_value(function, instruction->operands[i]);
+        if (operand->kind != VALUE_HANDLE)
+            continue;
+        scan_handle(search, operand->handle, heat);
+        if (operand->handle->kind == HANDLE_TYPE && operand->handle->type->kind == TYPE_ARRAY)
+            reach_objects_of(search, operand->handle->type);
+    }
+    switch (instruction->operation) {
+    case IR_CALL:
+        note_method(search, instruction->method);
+        reach_method(search, instruction->method, heat);
+        break;
+    case IR_FIND_VIRTUAL:
+    case IR_FIND_DYNAMIC:
+        if (instruction->method)
+            reach_virtual_method(search, instruction->method, heat);
+        break;
+    case IR_NEW:
+    case IR_NEW_VECTOR:
+        if (instruction->type)
+            reach_objects_of(search, instruction->type);
+        break;
+    case IR_INITIALIZE:
+        reach_class_constructor(search, instruction->type);
+        break;
+    case IR_TYPE_OBJECT:
+        if (instruction->type)
+            reach_by_reflection(search, instruction->type);
+        break;
+    default:
+        break;
+    }
+}
+
+static void scan(Search *search, const Reached *reached) {
+    const IrFunction *function = reached->function;
+    uint8_t *heats = heat_of_blocks(function, reached->heat, reached->method == search->entry_point);
+    IR_EACH_BLOCK (block, function)
+        IR_EACH_INSTRUCTION (instruction, block)
+            scan_instruction(search, function, instruction, heats[block->index]);
+    free(heats);
+}
+
+static void translate(Search *search, Reached *reached, OptLevel level, Tier tier) {
+    if (reached->function)
+        ir_function_free(reached->function);
+    reached->function = optimise_method(search->optimiser, method_with_placeholders(reached->method), level);
+    reached->tier = codegen_needs_optimised_tier(reached->function) ? TIER_OPTIMISED : tier;
+}
+
+/* A method is visited again each time that it gets hotter, but translated again only when its tier changes. */
+static void visit(Search *search, Reached *reached) {
+    const AotOptions *options = search->compilation->options;
+    bool optimises = options->optimisation != AOT_OPTIMISE_NOTHING && options->mode != AOT_NONE;
+    if (!reached->function && (!optimises || reached->heat == HEAT_COLD)) {
+        translate(search, reached, optimises ? OPT_COLD : OPT_QUICK, TIER_QUICK);
+        if (heat_has_loop(reached->function))
+            reached->heat = MAX(reached->heat, HEAT_OF_LOOP);
+    }
+    if (optimises && reached->heat != HEAT_COLD && (!reached->function || reached->tier != TIER_OPTIMISED))
+        translate(search, reached, options->optimisation == AOT_OPTIMISE_SIZE ? OPT_COLD : OPT_HOT, TIER_OPTIMISED);
+    scan(search, reached);
+}
+
+/* The hottest first, so that few methods are translated twice. */
+static void run_queues(Search *search) {
+    for (int heat = HEAT_MAXIMUM; heat >= 0; heat--) {
+        if (!search->queues[heat].count)
+            continue;
+        Reached *reached = ARRAY_POP(&search->queues[heat]);
+        if (reached->is_queued) {
+            reached->is_queued = false;
+            visit(search, reached);
+            compilation_progress(search->compilation, "Finding reachable methods", search->compilation->reached.count, 0);
+        }
+        heat = HEAT_MAXIMUM + 1;
+    }
+}
+
+static void warn(const Compilation *compilation, const Module *module, const Method *method, const Error *error) {
+    const AotReporter *reporter = &compilation->options->reporter;
+    Text name = {0};
+    if (method)
+        method_write_name(&name, method);
+    reporter->warning(reporter->context, module->path, name.data, error);
+    text_free(&name);
+}
+
+/* Once for each method, however many instantiations fail. */
+static void warn_of_failures(const Compilation *compilation) {
+    Map warned = {0};
+    ARRAY_EACH (item, &compilation->reached) {
+        const Reached *reached = *item;
+        if (reached->function->failure && add_once(&warned, method_definition(reached->method)))
+            warn(compilation, method_module(reached->method), reached->method, reached->function->failure);
+    }
+    map_free(&warned);
+}
+
+static void reach_entry_point(Search *search) {
+    Module *module = &search->compilation->loader.modules[0];
+    Error error;
+    if (module_open(module, &error))
+        search->entry_point = resolve_method(module, md_entry_point(module_metadata(module)), (GenericContext){0}, &error);
+    if (!search->entry_point) {
+        warn(search->compilation, module, NULL, &error);
+        return;
+    }
+    reach_class_constructor(search, module_initializer_type(module));
+    reach_method(search, search->entry_point, HEAT_COLD);
+}
+
+static const char *find_setting(void *compilation, const char *name) {
+    return project_setting(((const Compilation *)compilation)->project, name);
+}
+
+bool find_reachable(Compilation *compilation, Error *error) {
+    IrEnvironment environment = {.context = compilation, .find_native = corelib_find_native, .find_setting = find_setting};
+    Search search = {.compilation = compilation, .optimiser = optimiser_new(&environment)};
+    search.instance_calls = search.static_calls = (Overrides){.context = &search, .reach = reach_override};
+    bool has_roots = reach_runtime_roots(&search, &compilation->loader.loader, error);
+    if (has_roots) {
+        run_queues(&search);
+        ARRAY_EACH (reached, &compilation->reached)
+            (*reached)->is_in_base = true;
+        reach_entry_point(&search);
+        run_queues(&search);
+        warn_of_failures(compilation);
+    }
+    optimiser_free(search.optimiser);
+    overrides_free(&search.instance_calls);
+    overrides_free(&search.static_calls);
+    map_free(&search.arguments);
+    map_free(&search.instantiations);
+    map_free(&search.deep_counts);
+    return has_roots;
+}

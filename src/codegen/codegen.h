@@ -1,0 +1,37 @@
+/* IR to object files, through LLVM.
+ *
+ * Each function is compiled alone: kiln's own inliner has already run, and whatever a function refers to is a symbol
+ * of codegen/symbols.h. So its machine code depends only on what codegen_describe writes, which is what lets the
+ * objects be cached across programs. */
+#pragma once
+
+#include "ir/ir.h"
+#include "support/text.h"
+
+typedef enum Tier {
+    TIER_OPTIMISED, /* LLVM's O2, with allocation, barriers, casts and dispatch inline */
+    TIER_QUICK,     /* a few passes and the fast instruction selector, with calls for those */
+    TIER_COUNT,
+} Tier;
+
+typedef struct CodegenOptions {
+    const Target *target;
+    const char *cpu;
+    Tier tier;
+} CodegenOptions;
+
+typedef struct Codegen Codegen;
+
+/* Once in a process, because LLVM's options are process-wide. */
+Codegen *codegen_start(CodegenOptions options, Error *error);
+/* The object holds the functions in this order. */
+MUST_USE bool codegen_compile(Codegen *codegen, IrFunction *const *functions, uint32_t count, Text *object,
+                              Error *error);
+MUST_USE bool codegen_assemble(Codegen *codegen, const Text *assembly, Text *object, Error *error);
+
+/* Appends bytes that tell apart any two functions whose code could differ under the same options. */
+void codegen_describe(Text *description, const IrFunction *function);
+/* Whether the function is wrong at any tier but TIER_OPTIMISED, where alone a tail call is sure to be a jump. */
+bool codegen_needs_optimised_tier(const IrFunction *function);
+/* Of the LLVM library in use. */
+uint64_t codegen_version(void);

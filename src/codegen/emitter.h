@@ -1,0 +1,100 @@
+/* The translation of one IrFunction, or of one of its filters, into an LLVM function. Private to this folder. */
+#pragma once
+
+#include "codegen/unit.h"
+
+/* Where a register or a slot lives. */
+typedef struct Variable {
+    bool is_used;
+    bool needs_home;      /* a register that some block reads before it writes it */
+    bool is_shared;       /* a filter uses it, so it lies after the function's FrameRecord */
+    uint32_t defined_in;  /* while that is worked out: the last block that wrote it, plus one */
+    uint32_t offset;      /* from the FrameRecord, when it is shared */
+    LLVMValueRef home;    /* the slot, or memory for the register that LLVM will promote */
+    LLVMValueRef current; /* the value of a register with no home */
+} Variable;
+
+typedef struct RegionBlocks {
+    LLVMBasicBlockRef pad;
+    LLVMBasicBlockRef choice; /* goes to this region's handler, or on to its parent's choice */
+    LLVMBasicBlockRef faults[IR_FAULT_COUNT];
+} RegionBlocks;
+
+typedef struct Emitter {
+    Unit *unit;
+    LLVMBuilderRef builder;
+    const IrFunction *function;
+    bool is_optimised; /* the runtime's fast paths are inline */
+    Arena arena;
+    Variable *variables;
+    uint32_t record_size; /* 0 unless the function has filters */
+    LLVMValueRef regions; /* its CompiledRegions */
+
+    /* Of the LLVM function at hand. */
+    const IrRegion *filter;
+    LLVMValueRef target;
+    LLVMBasicBlockRef prologue;
+    LLVMBasicBlockRef *blocks;
+    RegionBlocks *region_blocks; /* by index; the last is for code outside every region */
+    LLVMValueRef record;
+    LLVMValueRef exception_home;
+    LLVMValueRef token_home;
+    const IrBlock *block;
+} Emitter;
+
+#define ARGUMENTS(...) (LLVMValueRef[]){__VA_ARGS__}, sizeof((LLVMValueRef[]){__VA_ARGS__}) / sizeof(LLVMValueRef)
+
+/* function.c */
+LLVMValueRef emit_declaration(Unit *unit, const IrFunction *function);
+void emit_function(Unit *unit, const IrFunction *function);
+LLVMBasicBlockRef emit_new_block(Emitter *emitter);
+/* Goes on in a new block, unless `condition` sends control to `target`. */
+void emit_exit_if(Emitter *emitter, LLVMValueRef condition, LLVMBasicBlockRef target);
+
+/* variables.c */
+/* The parameter that shared code gets its generic context from. */
+IrValue context_parameter(const IrFunction *function);
+void variables_analyse(Emitter *emitter);
+void variables_allocate(Emitter *emitter);
+LLVMValueRef emit_stack_memory(Emitter *emitter, LLVMTypeRef type, unsigned alignment);
+LLVMValueRef emit_value(Emitter *emitter, IrValue value);
+LLVMValueRef emit_pointer(Emitter *emitter, IrValue value); /* also of an IR_INT64 */
+/* Converts between a pointer and an IR_INT64 as needed. Does nothing for IR_NO_VALUE. */
+void emit_assign(Emitter *emitter, IrValue destination, LLVMValueRef value);
+
+/* arithmetic.c */
+LLVMValueRef emit_intrinsic(Emitter *emitter, const char *name, LLVMTypeRef *overloads, size_t overload_count,
+                            LLVMValueRef *arguments, size_t count);
+LLVMValueRef emit_condition(Emitter *emitter, const IrInstruction *instruction);
+LLVMValueRef emit_extension(Emitter *emitter, Scalar scalar, LLVMValueRef value);
+LLVMValueRef emit_reinterpret(Emitter *emitter, LLVMValueRef value, LLVMTypeRef type);
+/* The four functions like this one return false for an operation that is not theirs. */
+bool emit_arithmetic(Emitter *emitter, const IrInstruction *instruction);
+
+/* memory.c */
+LLVMValueRef emit_offset(Emitter *emitter, LLVMValueRef pointer, int64_t offset);
+LLVMValueRef emit_index(Emitter *emitter, LLVMValueRef pointer, LLVMValueRef bytes);
+LLVMValueRef emit_load(Emitter *emitter, LLVMTypeRef type, LLVMValueRef pointer, int64_t offset, unsigned alias);
+LLVMValueRef emit_store(Emitter *emitter, LLVMValueRef value, LLVMValueRef pointer, int64_t offset, unsigned alias);
+bool emit_memory(Emitter *emitter, const IrInstruction *instruction);
+
+/* objects.c */
+bool emit_object_operation(Emitter *emitter, const IrInstruction *instruction);
+
+/* calls.c */
+LLVMValueRef emit_runtime_call(Emitter *emitter, const char *name, unsigned attributes, LLVMTypeRef result,
+                               LLVMValueRef *arguments, size_t count);
+bool emit_call(Emitter *emitter, const IrInstruction *instruction);
+void emit_return(Emitter *emitter, const IrInstruction *instruction);
+
+/* exceptions.c */
+void emit_region_table(Emitter *emitter, LLVMValueRef const *filters);
+void emit_link_record(Emitter *emitter);
+void emit_unlink_record(Emitter *emitter);
+/* Of the current block; NULL when it has no region. */
+LLVMBasicBlockRef emit_landing_pad(Emitter *emitter);
+void emit_fault_if(Emitter *emitter, LLVMValueRef condition, IrFault fault);
+void emit_catch(Emitter *emitter, const IrInstruction *instruction);
+
+/* base_pointers.c; runs after LLVM's optimiser. */
+void keep_base_pointers(Unit *unit, LLVMValueRef function);

@@ -1,0 +1,64 @@
+/* The tables that the compiler writes into an executable and runtime/image.c reads. They are read-only and hold no
+ * pointers, since each pointer costs a relocation at start-up. */
+#pragma once
+
+#include "support/base.h"
+
+/* The distance from this member to its target. */
+typedef int32_t Relative;
+
+static inline void *image_follow(const Relative *relative) {
+    return (uint8_t *)relative + *relative;
+}
+
+/* An open-addressed table: probing starts at `hash & mask`, and a zero target ends it. */
+typedef struct ImageEntry {
+    uint32_t check; /* the hash's upper half */
+    Relative target;
+} ImageEntry;
+
+typedef struct ImageTable {
+    const ImageEntry *entries;
+    uint64_t mask;
+} ImageTable;
+
+/* A key says how to ask the loader for a type or a method, which therefore need not be prebuilt. It is an index into
+ * Image.keys, where these words lie, and 0 means none.
+ *
+ *     type:   kind | argument count << 8, number, module index, token, the arguments' keys
+ *     method: kind | argument count << 8, the owner's key, token, the arguments' keys */
+typedef uint32_t ImageKey;
+
+enum { KEY_COUNT_SHIFT = 8, TYPE_KEY_WORDS = 4, METHOD_KEY_WORDS = 3 };
+
+/* A compiled method, or the stub of an interpreted one that compiled code refers to. */
+typedef struct ImageCode {
+    uint64_t hash; /* of the canonical Method */
+    Relative start;
+    ImageKey method;
+} ImageCode;
+
+/* An entry of a generic dictionary, as an IrHandle with placeholders. */
+typedef struct ImageLookup {
+    uint32_t index;
+    uint32_t kind;  /* IrHandleKind */
+    ImageKey owner; /* the canonical type whose placeholders these are; 0 when they are a method's */
+    ImageKey type;
+    uint32_t member; /* a method's key, or the token of a field of `type` */
+} ImageLookup;
+
+typedef struct Image {
+    ImageTable types;    /* Type */
+    ImageTable methods;  /* Method */
+    ImageTable literals; /* String, by hash_bytes of its characters */
+    ImageTable code;     /* ImageCode */
+    const ImageCode *code_by_address; /* the compiled ones, and then the stubs */
+    uint32_t code_count;
+    uint32_t compiled_count;
+    const Relative *slot_stubs;
+    uint32_t slot_stub_count;
+    uint32_t cpu_level; /* see platform/cpu_level.h */
+    const uint32_t *keys;
+    uint8_t *roots; /* the statics that hold references */
+    uint8_t *roots_end;
+} Image;
