@@ -20,18 +20,6 @@ static bool choose_cpu(Compilation *compilation, Error *error) {
     return error_set(error, ERROR_ARGUMENT, "there is no CPU named '%s'; use one of %sor native", wanted, known);
 }
 
-/* Before the long phases, so that a mistyped path does not cost a whole build. */
-static bool prepare_output(Compilation *compilation, Error *error) {
-    const char *output = compilation->options->output;
-    if (file_is_directory(output))
-        return error_set(error, ERROR_IO, "'%s' is a folder; give -o the name of a file", output);
-    const char *resolved = path_resolve(&compilation->arena, output);
-    ARRAY_EACH (assembly, &compilation->project->assemblies)
-        if (resolved && !strcmp(resolved, assembly->path))
-            return error_set(error, ERROR_IO, "'%s' is one of the inputs; give -o another name", output);
-    return file_make_directories(path_directory(&compilation->arena, output), error);
-}
-
 static bool run_phases(Compilation *compilation, AotSummary *summary, Error *error) {
     compilation->scratch_directory = file_make_temporary_directory(&compilation->arena, error);
     if (!compilation->scratch_directory)
@@ -46,7 +34,7 @@ static bool run_phases(Compilation *compilation, AotSummary *summary, Error *err
 bool aot_build(const Project *project, const AotOptions *options, AotSummary *summary, Error *error) {
     Compilation compilation = {.project = project, .options = options, .target = target_current()};
     *summary = (AotSummary){0};
-    bool is_built = choose_cpu(&compilation, error) && prepare_output(&compilation, error) &&
+    bool is_built = choose_cpu(&compilation, error) &&
                     project_loader_start(&compilation.loader, project, compilation.target, error);
     if (is_built) {
         is_built = run_phases(&compilation, summary, error);

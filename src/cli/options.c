@@ -24,7 +24,8 @@ const char options_help[] =
     "  --aot none         compile nothing; the executable interprets\n"
     "  --aot random:SEED  compile a random half, to test kiln\n"
     "  -O2 | -Os | -O0    optimise for speed (default), for size, or not at all\n"
-    "  --cpu NAME         the oldest processor to run on, by its LLVM name (default: x86-64-v3)\n"
+    "  -g                 keep the methods' symbols, for gdb and perf\n"
+    "  --cpu NAME         the oldest processor to run on: x86-64, x86-64-v2, -v3 (default), -v4 or native\n"
     "  -j N               processes that generate code (default: one for each core)\n"
     "  --no-cache         neither read nor write the cache of compiled code\n"
     "\n"
@@ -105,6 +106,11 @@ static bool set_jobs(Parser *parser, const char *value) {
     return true;
 }
 
+static bool set_debug_information(Parser *parser, UNUSED const char *value) {
+    parser->options->aot.debug_information = true;
+    return true;
+}
+
 static bool set_no_cache(Parser *parser, UNUSED const char *value) {
     parser->options->aot.use_cache = false;
     return true;
@@ -146,13 +152,13 @@ static const Option known_options[] = {
     {"--cpu", set_cpu, VALUE_SEPARATE, true},       {"-j", set_jobs, VALUE_SEPARATE, true},
     {"--no-cache", set_no_cache, VALUE_NONE, true}, {"-c", set_configuration, VALUE_SEPARATE, false},
     {"-p:", add_property, VALUE_JOINED, false},     {"-h", ask_for_help, VALUE_NONE, false},
-    {"--help", ask_for_help, VALUE_NONE, false},
+    {"--help", ask_for_help, VALUE_NONE, false},    {"-g", set_debug_information, VALUE_NONE, true},
 };
 
 /* Spellings that are set aside for features that kiln does not have. */
 static const char *const reserved_words[] = {
     "profile",          "why",   "size",   "--profile", "--trim",    "--keep", "--layout",
-    "--no-interpreter", "--lib", "--link", "--static",  "--sysroot", "-g",
+    "--no-interpreter", "--lib", "--link", "--static",  "--sysroot",
 };
 
 static bool reject(const char *kind, const char *word, Error *error) {
