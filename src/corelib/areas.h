@@ -11,6 +11,8 @@
     X(eh) \
     X(environment) \
     X(field_handle) \
+    X(gc) \
+    X(gc_handles) \
     X(interop) \
     X(invoke) \
     X(load_context) \
@@ -21,8 +23,10 @@
     X(object) \
     X(runtime_helpers) \
     X(signature) \
+    X(threads) \
     X(type_handle) \
     X(type_members) \
     X(value_type) \
+    X(waits) \
     /* end */
 // clang-format on

@@ -7,7 +7,7 @@
 static GcFigures figures;
 static uint64_t start_time, latest_end_time;
 static uint64_t allocated_at_latest;
-static uint32_t full_count; /* to sleep on */
+static uint32_t ticket_number;
 static bool needs_finalizer_thread;
 
 void gc_start(void) {
@@ -64,10 +64,8 @@ static void record(const GcCollection *collection) {
     figures.total_pause += collection->pause;
     for (int32_t generation = 0; generation <= collection->generation; generation++)
         __atomic_add_fetch(&figures.counts[generation], 1, __ATOMIC_RELAXED);
-    if (collection->generation == GC_OLDEST_GENERATION) {
-        __atomic_add_fetch(&full_count, 1, __ATOMIC_RELEASE);
-        thread_wake(&full_count, INT32_MAX);
-    }
+    if (collection->generation == GC_OLDEST_GENERATION)
+        gc_wake_full_collection_waiters();
 }
 
 static __attribute__((noinline)) void run_collection(int32_t generation, GcReason reason) {
@@ -142,10 +140,18 @@ uint64_t gc_collection_count(int32_t generation) {
     return __atomic_load_n(&figures.counts[generation], __ATOMIC_RELAXED);
 }
 
-bool gc_wait_for_full_collection(uint64_t seen, uint64_t deadline) {
+uint32_t gc_full_collection_ticket(void) {
+    return LOAD_ACQUIRE(ticket_number);
+}
+
+bool gc_wait_for_full_collection(uint32_t ticket, uint64_t deadline) {
     gc_enter_native();
-    while (LOAD_ACQUIRE(full_count) == (uint32_t)seen && thread_wait(&full_count, (uint32_t)seen, deadline))
-        continue;
+    bool is_in_time = thread_wait(&ticket_number, ticket, deadline);
     gc_leave_native();
-    return LOAD_ACQUIRE(full_count) != (uint32_t)seen;
+    return is_in_time;
+}
+
+void gc_wake_full_collection_waiters(void) {
+    __atomic_add_fetch(&ticket_number, 1, __ATOMIC_RELEASE);
+    thread_wake(&ticket_number, INT32_MAX);
 }

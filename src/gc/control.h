@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gc/gc.h"
+#include "platform/memory.h"
 
 /* Programs see three generations. An object is in the first until it survives a collection, and in the last once it
  * then survives a full one. */
@@ -31,6 +32,7 @@ void gc_clear_dead_stack(void);
 
 /* The next object whose finalizer must run, critical ones last; NULL when there is none. */
 Object *gc_next_finalizable(void);
+bool gc_has_finalizable(void);
 /* Both ignore an object whose type has no finalizer. */
 void gc_suppress_finalizer(Object *object);
 void gc_restore_finalizer(Object *object);
@@ -51,7 +53,8 @@ GcRegionState gc_region_state(void);
 /* Has GcSettings.finalizers_ready called once the active region has `size` bytes allocated, and lengthens the region
  * to that if need be. False when the heap has no room. */
 bool gc_set_region_alarm(uint64_t size);
-/* True once for an alarm that has gone off. */
+bool gc_has_region_alarm_rung(void);
+/* The same, and it then has not. */
 bool gc_take_region_alarm(void);
 
 /* Sizes count whole cells. */
@@ -91,6 +94,10 @@ uint64_t gc_collection_count(int32_t generation);
 uint64_t gc_allocated_by_this_thread(void);
 /* The most that the heap may hold; 0 when nothing but the machine limits it. */
 uint64_t gc_hard_limit(void);
+MemoryLimits gc_memory_limits(void);
 
-/* Sleeps until gc_collection_count(GC_OLDEST_GENERATION) is not `seen`; false when the deadline comes first. */
-bool gc_wait_for_full_collection(uint64_t seen, uint64_t deadline);
+/* Sleeps until a full collection ends or the waiters are woken, unless either has happened since the ticket was taken.
+ * May return for no reason; false only when the deadline has passed. */
+uint32_t gc_full_collection_ticket(void);
+bool gc_wait_for_full_collection(uint32_t ticket, uint64_t deadline);
+void gc_wake_full_collection_waiters(void);

@@ -51,6 +51,13 @@ Object *gc_next_finalizable(void) {
     return object;
 }
 
+bool gc_has_finalizable(void) {
+    lock_acquire(&gc_heap.lock);
+    bool has_any = gc_queued_finalizer_count() != 0;
+    lock_release(&gc_heap.lock);
+    return has_any;
+}
+
 uint64_t gc_queued_finalizer_count(void) {
     return ordinary_queue.count + critical_queue.count;
 }

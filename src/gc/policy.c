@@ -31,6 +31,7 @@ static uint64_t old_threshold = SMALLEST_OLD_GROWTH;
 /* Finding the limits reads files, which a short program never needs. */
 static struct {
     bool is_known;
+    MemoryLimits memory;
     uint64_t hard; /* 0 for none */
     uint64_t soft; /* what the heap should stay within */
     bool has_grace;
@@ -58,7 +59,7 @@ static uint64_t old_size(void) {
 static void find_limits(void) {
     if (limits.is_known)
         return;
-    MemoryLimits memory = limits_memory();
+    MemoryLimits memory = limits.memory = limits_memory();
     limits.hard = settings.hard_limit;
     if (!limits.hard && settings.hard_limit_percent)
         limits.hard = memory.total / 100 * settings.hard_limit_percent;
@@ -92,6 +93,14 @@ uint64_t gc_hard_limit(void) {
     return limit;
 }
 
+MemoryLimits gc_memory_limits(void) {
+    lock_acquire(&gc_heap.lock);
+    find_limits();
+    MemoryLimits memory = limits.memory;
+    lock_release(&gc_heap.lock);
+    return memory;
+}
+
 static bool has_room_for(uint64_t size) {
     uint64_t wanted = (gc_heap.used_blocks << GC_BLOCK_SHIFT) + size;
     if (!settings.hard_limit && !settings.hard_limit_percent && wanted <= SMALLEST_CONTAINER_LIMIT)
@@ -120,7 +129,7 @@ void gc_policy_charge(size_t size) {
     charged += size;
     if (UNLIKELY(region.alarm_size) && charged >= region.alarm_size) {
         region.alarm_size = 0;
-        region.has_rung = true;
+        STORE_RELEASE(region.has_rung, true);
         gc_request_finalizer_thread();
     }
 }
@@ -243,10 +252,10 @@ bool gc_set_region_alarm(uint64_t size) {
     return has_room;
 }
 
+bool gc_has_region_alarm_rung(void) {
+    return LOAD_ACQUIRE(region.has_rung);
+}
+
 bool gc_take_region_alarm(void) {
-    lock_acquire(&gc_heap.lock);
-    bool has_rung = region.has_rung;
-    region.has_rung = false;
-    lock_release(&gc_heap.lock);
-    return has_rung;
+    return __atomic_exchange_n(&region.has_rung, false, __ATOMIC_ACQ_REL);
 }

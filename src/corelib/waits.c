@@ -1,0 +1,236 @@
+/* WaitHandle, and the Win32 functions behind events, semaphores and mutexes. Those report Win32's codes in errno. */
+#include "corelib/corelib.h"
+#include "platform/lock.h"
+#include "runtime/exception.h"
+#include "runtime/wait.h"
+#include "support/array.h"
+#include "support/unicode.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    WIN32_SUCCESS = 0,
+    WIN32_FILE_NOT_FOUND = 2,
+    WIN32_ACCESS_DENIED = 5,
+    WIN32_INVALID_HANDLE = 6,
+    WIN32_INVALID_PARAMETER = 87,
+    WIN32_OPEN_FAILED = 110,
+    WIN32_INVALID_NAME = 123,
+    WIN32_ALREADY_EXISTS = 183,
+    WIN32_NAME_TOO_LONG = 206,
+    WIN32_NOT_OWNER = 288,
+    WIN32_TOO_MANY_POSTS = 298,
+};
+
+/* A program may put any number in a SafeWaitHandle, so a handle is not an address but an index, plus one. */
+typedef uintptr_t Handle;
+
+static Lock lock;
+static ARRAY(Waitable *) table;
+static ARRAY(Handle) free_handles;
+
+static Handle new_handle(Waitable *waitable) {
+    lock_acquire(&lock);
+    if (!free_handles.count) {
+        ARRAY_PUSH(NULL, &table, NULL);
+        ARRAY_PUSH(NULL, &free_handles, table.count);
+    }
+    Handle handle = ARRAY_POP(&free_handles);
+    table.items[handle - 1] = waitable;
+    lock_release(&lock);
+    errno = WIN32_SUCCESS;
+    return handle;
+}
+
+/* NULL when it is not open. The SafeHandle keeps it open during a call. */
+static Waitable *find(Handle handle) {
+    lock_acquire(&lock);
+    Waitable *waitable = handle - 1 < table.count ? table.items[handle - 1] : NULL;
+    lock_release(&lock);
+    return waitable;
+}
+
+static bool fail(int code) {
+    errno = code;
+    return false;
+}
+
+static Waitable *find_of_kind(Handle handle, WaitableKind kind) {
+    Waitable *waitable = find(handle);
+    return (waitable && waitable_kind(waitable) == kind) || fail(WIN32_INVALID_HANDLE) ? waitable : NULL;
+}
+
+int32_t corelib_close_handle(Handle handle) {
+    lock_acquire(&lock);
+    Waitable *waitable = find(handle);
+    if (waitable) {
+        table.items[handle - 1] = NULL;
+        ARRAY_PUSH(NULL, &free_handles, handle);
+    }
+    lock_release(&lock);
+    if (waitable)
+        waitable_release(waitable);
+    return waitable || fail(WIN32_INVALID_HANDLE);
+}
+
+/* CoreLib itself refuses names for events and semaphores. */
+Handle corelib_create_event(UNUSED void *security, UNUSED const uint16_t *name, uint32_t flags,
+                            UNUSED uint32_t access) {
+    enum { MANUAL_RESET = 1, INITIALLY_SET = 2 };
+    return new_handle(waitable_new_event(flags & MANUAL_RESET, flags & INITIALLY_SET));
+}
+
+static bool change_event(Handle handle, bool is_set) {
+    Waitable *event = find_of_kind(handle, WAITABLE_EVENT);
+    if (event)
+        waitable_set_event(event, is_set);
+    return event != NULL;
+}
+
+int32_t corelib_set_event(Handle handle) {
+    return change_event(handle, true);
+}
+
+int32_t corelib_reset_event(Handle handle) {
+    return change_event(handle, false);
+}
+
+Handle corelib_create_semaphore(UNUSED void *security, int32_t count, int32_t maximum, UNUSED const uint16_t *name,
+                                UNUSED uint32_t flags, UNUSED uint32_t access) {
+    return new_handle(waitable_new_semaphore(count, maximum));
+}
+
+int32_t corelib_release_semaphore(Handle handle, int32_t count, int32_t *previous_count) {
+    Waitable *semaphore = find_of_kind(handle, WAITABLE_SEMAPHORE);
+    return semaphore && (waitable_release_semaphore(semaphore, count, previous_count) || fail(WIN32_TOO_MANY_POSTS));
+}
+
+int32_t corelib_release_mutex(Handle handle) {
+    Waitable *mutex = find_of_kind(handle, WAITABLE_MUTEX);
+    return mutex && (waitable_release_mutex(mutex) || fail(WIN32_NOT_OWNER));
+}
+
+static bool skip_prefix(const char **text, const char *prefix) {
+    bool has_prefix = !strncmp(*text, prefix, strlen(prefix));
+    *text += has_prefix ? strlen(prefix) : 0;
+    return has_prefix;
+}
+
+static bool parse_name(const char *text, SharedMutexName *name) {
+    enum { LONGEST_NAME = 255 };
+    name->is_global = skip_prefix(&text, "Global\\");
+    if (!name->is_global)
+        skip_prefix(&text, "Local\\");
+    name->name = text;
+    if (!*text)
+        return fail(WIN32_INVALID_PARAMETER);
+    if (strlen(text) > LONGEST_NAME)
+        return fail(WIN32_NAME_TOO_LONG);
+    return !strpbrk(text, "/\\") || fail(WIN32_INVALID_NAME);
+}
+
+static Handle open_parsed(SharedMutexName name, bool may_create, bool starts_owned, char *details, uint32_t size) {
+    bool was_created;
+    Waitable *mutex = waitable_open_mutex(name, may_create, starts_owned, &was_created);
+    if (!mutex) {
+        int cause = errno;
+        if (cause == ENOENT && !may_create)
+            return fail(WIN32_FILE_NOT_FOUND);
+        snprintf(details, size, "%s", strerror(cause));
+        return fail(cause == EACCES ? WIN32_ACCESS_DENIED : WIN32_OPEN_FAILED);
+    }
+    Handle handle = new_handle(mutex);
+    errno = was_created ? WIN32_SUCCESS : WIN32_ALREADY_EXISTS;
+    return handle;
+}
+
+static Handle open_named(const uint16_t *utf16, bool is_user_only, bool may_create, bool starts_owned, char *details,
+                         uint32_t size) {
+    size_t length = 0;
+    while (utf16[length])
+        length++;
+    Text text = {0};
+    text_append_utf16(&text, utf16, length);
+    if (size)
+        details[0] = '\0';
+    SharedMutexName name = {.is_user_only = is_user_only};
+    Handle handle =
+        parse_name(text_string(&text), &name) ? open_parsed(name, may_create, starts_owned, details, size) : 0;
+    text_free(&text);
+    return handle;
+}
+
+Handle corelib_create_mutex(int32_t is_owned, const uint16_t *name, int32_t is_user_only, char *details,
+                            uint32_t size) {
+    if (!name || !*name)
+        return new_handle(waitable_new_mutex(is_owned));
+    return open_named(name, is_user_only, true, is_owned, details, size);
+}
+
+Handle corelib_open_mutex(const uint16_t *name, int32_t is_user_only, char *details, uint32_t size) {
+    return open_named(name, is_user_only, false, false, details, size);
+}
+
+static Waitable *require(Handle handle) {
+    Waitable *waitable = find(handle);
+    if (!waitable)
+        runtime_throw_resource("System.InvalidOperationException", "InvalidOperation_InvalidHandle", NULL);
+    return waitable;
+}
+
+int32_t corelib_wait_one(Handle handle, int32_t milliseconds, UNUSED int32_t is_trivial) {
+    return waitable_wait((Waitable *[]){require(handle)}, 1, WAIT_ANY, milliseconds);
+}
+
+/* The thread pool wakes its most recent sleeper, so that the others can retire. */
+int32_t corelib_wait_first(Handle handle, int32_t milliseconds) {
+    return waitable_wait((Waitable *[]){require(handle)}, 1, WAIT_FIRST, milliseconds);
+}
+
+int32_t corelib_wait_several(const Handle *handles, int32_t count, int32_t waits_for_all, int32_t milliseconds) {
+    if (count < 1 || count > WAIT_LIMIT)
+        runtime_throw_new("System.ArgumentException", NULL);
+    Waitable *waitables[count];
+    for (int32_t i = 0; i < count; i++) {
+        waitables[i] = require(handles[i]);
+        if (count > 1 && waitable_is_named(waitables[i]))
+            runtime_throw_resource("System.PlatformNotSupportedException",
+                                   "PlatformNotSupported_NamedSyncObjectWaitAnyWaitAll", NULL);
+        for (int32_t j = 0; waits_for_all && j < i; j++)
+            if (waitables[j] == waitables[i])
+                runtime_throw_new("System.DuplicateWaitObjectException", NULL);
+    }
+    return waitable_wait(waitables, (uint32_t)count, waits_for_all ? WAIT_ALL : WAIT_ANY, milliseconds);
+}
+
+int32_t corelib_signal_and_wait(Handle signalled, Handle awaited, int32_t milliseconds) {
+    Waitable *waitable = require(awaited);
+    int32_t previous_count;
+    switch (waitable_kind(require(signalled))) {
+    case WAITABLE_EVENT:
+        corelib_set_event(signalled);
+        break;
+    case WAITABLE_SEMAPHORE:
+        if (!corelib_release_semaphore(signalled, 1, &previous_count))
+            return WIN32_TOO_MANY_POSTS;
+        break;
+    case WAITABLE_MUTEX:
+        if (!corelib_release_mutex(signalled))
+            runtime_throw_new("System.ApplicationException",
+                              "Attempt to release mutex not owned by caller.\n (0x80070120)");
+        break;
+    }
+    return waitable_wait(&waitable, 1, WAIT_ANY, milliseconds);
+}
+
+ENTRY_POINT_AREA(waits, QCALL("CloseHandle", corelib_close_handle), QCALL("CreateEventExW", corelib_create_event),
+                 QCALL("SetEvent", corelib_set_event), QCALL("ResetEvent", corelib_reset_event),
+                 QCALL("CreateSemaphoreExW", corelib_create_semaphore),
+                 QCALL("ReleaseSemaphore", corelib_release_semaphore), QCALL("PAL_CreateMutexW", corelib_create_mutex),
+                 QCALL("PAL_OpenMutexW", corelib_open_mutex), QCALL("ReleaseMutex", corelib_release_mutex),
+                 QCALL("WaitHandle_WaitOneCore", corelib_wait_one),
+                 QCALL("WaitHandle_WaitOnePrioritized", corelib_wait_first),
+                 QCALL("WaitHandle_WaitMultipleIgnoringSyncContext", corelib_wait_several),
+                 QCALL("WaitHandle_SignalAndWait", corelib_signal_and_wait));
