@@ -91,6 +91,11 @@ Method *method_from_definition(Type *owner, MdToken token, Error *error);
 Method *method_instantiate(Method *method, TypeList arguments, Error *error);
 Method *method_variant(Method *method, MethodKind kind); /* METHOD_DECLARED undoes it */
 Method *method_of_array(Type *array, MethodKind kind, uint32_t constructor_parameters);
+/* A new static METHOD_DYNAMIC on the module's <Module> type. `name` is copied; `signature` must live as long as the
+ * loader. `payload` is the caller's own. */
+Method *method_create_dynamic(Module *module, const char *name, const Signature *signature, void *payload,
+                              Error *error);
+void *method_dynamic_payload(const Method *method);
 /* The same method on the definition of its owner, and not instantiated. */
 Method *method_definition(Method *method);
 const char *method_name(const Method *method);

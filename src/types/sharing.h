@@ -21,7 +21,8 @@ typedef enum ContextKind {
 } ContextKind;
 
 ContextKind method_context_kind(const Method *method);
-/* METHOD_INSTANTIATING variants are never shared, so each is its own canonical form. */
+/* Some variants are never shared, so each is its own canonical form: METHOD_INSTANTIATING, METHOD_CALLBACK, and
+ * METHOD_UNBOXING of a generic method. Nor is an open method. */
 Method *method_canonical(Method *method);
 /* What must be called through a code pointer, which carries no context: the canonical form when that takes no context
  * argument, and otherwise the METHOD_INSTANTIATING variant. `method` is exact, or takes no context argument. */

@@ -12,7 +12,7 @@
 typedef enum TypeKind {
     TYPE_NAMED,  /* a TypeDef; `arguments` instantiate it, and a generic definition has its own parameters */
     TYPE_VECTOR, /* T[]; T is arguments[0], as for the next three */
-    TYPE_ARRAY,  /* `number` is the rank */
+    TYPE_ARRAY,  /* `number` is the rank, as it is for a vector */
     TYPE_POINTER,
     TYPE_BYREF,
     TYPE_FUNCTION_POINTER, /* the result and then the parameters; `number` is 1 when it is unmanaged */
@@ -174,7 +174,7 @@ Type *type_definition(Type *type);
 /* Replaces TYPE_PARAMETERs. */
 Type *type_substitute(Type *type, GenericContext context, Error *error);
 
-/* A failure is remembered and repeated. Constraints are not checked. */
+/* Loading again after a failure fails alike, unless a missing assembly has appeared. Constraints are not checked. */
 MUST_USE bool type_load(Type *type, Error *error);
 
 /* Loaded types only, from here on. */
