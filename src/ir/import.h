@@ -1,6 +1,7 @@
 /* Gives any method its IR: from checked IL, or made by kiln for intrinsics, stubs and calls into native code. */
 #pragma once
 
+#include "ir/il/source.h"
 #include "ir/ir.h"
 
 /* What the front end must know of the program, the same for both engines. */
@@ -16,3 +17,5 @@ typedef struct IrEnvironment {
  * gives the IL offset. Branches on constants are folded, and IL that this leaves unreachable is not resolved.
  * The caller frees the result. May be called from any thread. */
 IrFunction *ir_import(const IrEnvironment *environment, Method *method);
+/* The same for IL that is not in metadata, such as a DynamicMethod's. `method` gives the signature. */
+IrFunction *ir_import_source(const IrEnvironment *environment, Method *method, const IlSource *source);

@@ -1,0 +1,27 @@
+/* Where a method's IL comes from, and what its tokens mean: a module's metadata, or Reflection.Emit. */
+#pragma once
+
+#include "metadata/body.h"
+#include "types/member.h"
+
+typedef enum IlTokenKind { IL_TOKEN_TYPE, IL_TOKEN_METHOD, IL_TOKEN_FIELD } IlTokenKind;
+
+/* Tokens are untrusted. Results are loaded, and live as long as the loader. */
+typedef struct IlSource IlSource;
+struct IlSource {
+    MdBody body;          /* `locals` is only read by the function of that name */
+    SignatureScope scope; /* its module decides whether thrown objects stay wrapped, and is taken to be initialized */
+    bool skips_access_checks;
+    void *context;
+
+    bool (*locals)(const IlSource *source, Local **locals, uint32_t *count, Error *error);
+    IlTokenKind (*token_kind)(const IlSource *source, MdToken token); /* of the operand of `ldtoken` */
+    Type *(*type)(const IlSource *source, MdToken token, Error *error);
+    Method *(*method)(const IlSource *source, MdToken token, Error *error);
+    Field *(*field)(const IlSource *source, MdToken token, Error *error);
+    const Signature *(*signature)(const IlSource *source, MdToken token, Error *error);
+    bool (*string)(const IlSource *source, MdToken token, Bytes *utf16, Error *error);
+};
+
+/* The body that metadata gives a METHOD_DECLARED, in the method's own instantiation. */
+MUST_USE bool il_source_of_method(Method *method, IlSource *source, Error *error);
