@@ -24,6 +24,7 @@
     X(VERIFICATION, 1204, "System.Security.VerificationException")                         \
     X(MARSHAL_DIRECTIVE, 1205, "System.Runtime.InteropServices.MarshalDirectiveException") \
     X(ARGUMENT, 1206, "System.ArgumentException")                                          \
+    X(INVALID_OPERATION, 1207, "System.InvalidOperationException")                         \
     X(NOT_SUPPORTED, 1301, "System.PlatformNotSupportedException")                         \
     X(TOOL, 1401, "System.InvalidOperationException")                                      \
     X(IO, 1402, "System.IO.IOException")

@@ -74,7 +74,7 @@ IrValue import_box_value(Importer *importer, Type *type, const Entry *value) {
         return end_optional(importer, optional, import_box_value(importer, boxed_type(type), &contents),
                             boxed_type(type));
     }
-    if (type->kind != TYPE_NAMED) {
+    if (type->kind == TYPE_POINTER || type->kind == TYPE_FUNCTION_POINTER) {
         import_invalid(importer, "a pointer cannot be boxed");
         return null_reference(importer);
     }

@@ -56,6 +56,10 @@ static void push_result(Importer *importer, const Signature *signature, IrValue 
 }
 
 static bool expand(Importer *importer, Method *method, const Arguments *arguments) {
+    if (method->kind == METHOD_ARRAY_ADDRESS && (importer->instruction.prefixes & IL_READONLY)) {
+        import_push(importer, ir_array_element_address(&importer->builder, method->owner, arguments->values));
+        return true;
+    }
     IrOperand *operands = ARENA_ARRAY(importer->arena, IrOperand, arguments->count);
     for (uint32_t i = 0; i < arguments->count; i++)
         operands[i] =
@@ -190,7 +194,8 @@ static void call_constrained(Importer *importer, Method *method, const Arguments
     }
     Entry value = import_load(importer, type, place);
     bool is_object = type->scalar == SCALAR_REFERENCE;
-    call_on_object(importer, method, arguments, is_object ? value.place.base : import_box_value(importer, type, &value));
+    call_on_object(importer, method, arguments,
+                   is_object ? value.place.base : import_box_value(importer, type, &value));
 }
 
 Method *import_constrain_static(Importer *importer, Method *method, IrValue *entry) {
