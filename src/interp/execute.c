@@ -92,7 +92,7 @@ static uint64_t update_atomically(const Instruction *instruction, const Word *wo
 static __attribute__((noinline)) Word run_atomic(const Instruction *instruction, const Word *words) {
     uint64_t old = update_atomically(instruction, words);
     if (instruction->scalar == SCALAR_REFERENCE)
-        *(volatile uint8_t *)&gc_cards[(words[instruction->b].u >> GC_CARD_SHIFT) % GC_CARD_COUNT] = 1;
+        *(volatile uint8_t *)gc_card_of(words[instruction->b].pointer) = 1;
     return word_of_scalar(instruction->scalar, old);
 }
 
@@ -186,11 +186,24 @@ static __attribute__((noinline)) void replace_frame(Frame *to, const Frame *from
     HANDLE_PAIR(CHECK_##id, A, B, if (UNLIKELY(holds)) RAISE(at->c))
 #define HANDLE_F32_CONDITION(id, unused, holds) HANDLE_TEST(F32_##id, holds)
 #define HANDLE_F64_CONDITION(id, unused, holds) HANDLE_TEST(F64_##id, holds)
+#define CHECK_NULL() do { if (UNLIKELY(!B.u)) RAISE(FAULT_NULL_REFERENCE); } while (0)
+#define CHECK_INDEX() do { \
+        CHECK_NULL(); \
+        if (UNLIKELY(C.u >= ((const Array *)B.pointer)->length)) \
+            RAISE(FAULT_INDEX_OUT_OF_RANGE); \
+    } while (0)
+#define DO_LOAD(type, address) A.i = (int64_t)UNALIGNED(type, address)
+#define DO_STORE(type, address) UNALIGNED(type, address) = (type)A.u
+#define DO_STORE_REFERENCE(type, address) gc_store((void *)(address), A.pointer)
+#define HANDLE_ACCESS(verb, id, type, access) \
+    verb##_##id: access(type, B.u + at->wide.u); NEXT(); \
+    verb##_CHECKED_##id: CHECK_NULL(); access(type, B.u + at->wide.u); NEXT(); \
+    verb##_INDEXED_##id: access(type, B.u + C.u * sizeof(type) + at->wide.u); NEXT(); \
+    verb##_INDEXED_32_##id: access(type, B.u + C.u32 * sizeof(type) + at->wide.u); NEXT(); \
+    verb##_ELEMENT_##id: CHECK_INDEX(); access(type, B.u + C.u * sizeof(type) + at->wide.u); NEXT();
 #define HANDLE_MEMORY(id, type) \
-    LOAD_##id: A.i = (int64_t)UNALIGNED(type, B.u + at->wide.u); NEXT(); \
-    STORE_##id: UNALIGNED(type, B.u + at->wide.u) = (type)A.u; NEXT(); \
-    LOAD_INDEXED_##id: A.i = (int64_t)UNALIGNED(type, B.u + C.u * sizeof(type) + at->wide.u); NEXT(); \
-    STORE_INDEXED_##id: UNALIGNED(type, B.u + C.u * sizeof(type) + at->wide.u) = (type)A.u; NEXT(); \
+    HANDLE_ACCESS(LOAD, id, type, DO_LOAD) \
+    HANDLE_ACCESS(STORE, id, type, DO_STORE) \
     STORE_CONSTANT_##id: UNALIGNED(type, A.i + at->k) = (type)at->wide.u; NEXT();
 // clang-format on
 
@@ -225,6 +238,7 @@ static Results run(const Bytecode *bytecode, const Word *source, const WordIndex
     CONDITIONS(HANDLE_F32_CONDITION, f32)
     CONDITIONS(HANDLE_F64_CONDITION, f64)
     MEMORY_TYPES(HANDLE_MEMORY)
+    HANDLE_ACCESS(STORE, REFERENCE, void *, DO_STORE_REFERENCE)
 
 CONSTANT:
     A = at->wide;
@@ -242,27 +256,11 @@ FUSED_MULTIPLY_ADD_F64:
 SCALED_ADD:
     A.u = B.u + C.u * at->wide.u;
     NEXT();
-LOAD_CHECKED_INT32:
-    if (UNLIKELY(!B.u))
-        RAISE(FAULT_NULL_REFERENCE);
-    A.i = UNALIGNED(int32_t, B.u + at->wide.u);
-    NEXT();
-LOAD_CHECKED_INT64:
-    if (UNLIKELY(!B.u))
-        RAISE(FAULT_NULL_REFERENCE);
-    A.i = UNALIGNED(int64_t, B.u + at->wide.u);
+SCALED_ADD_32:
+    A.u = B.u + C.u32 * at->wide.u;
     NEXT();
 CHECK_INDEX:
-    if (UNLIKELY(!A.u))
-        RAISE(FAULT_NULL_REFERENCE);
-    if (UNLIKELY(B.u >= ((const Array *)A.pointer)->length))
-        RAISE(FAULT_INDEX_OUT_OF_RANGE);
-    NEXT();
-STORE_REFERENCE:
-    gc_store((void *)(B.u + at->wide.u), A.pointer);
-    NEXT();
-STORE_INDEXED_REFERENCE:
-    gc_store((void *)(B.u + C.u * sizeof(void *) + at->wide.u), A.pointer);
+    CHECK_INDEX();
     NEXT();
 COPY_WORDS:
     SHORT_LOOP for (size_t i = 0, to = A.u, from = B.u, size = at->wide.u; i < size; i += sizeof(Word))

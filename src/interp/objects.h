@@ -14,7 +14,7 @@ static inline void initialize(Type *type) {
 }
 
 static inline Object *new_object(Type *type) {
-    size_t size = MAX(align_up(OBJECT_DATA_OFFSET + type->data_size, GC_CELL_UNIT), GC_SMALLEST_CELL);
+    size_t size = MAX(align_up(type->base_size - OBJECT_DATA_OFFSET, GC_CELL_UNIT), GC_SMALLEST_CELL);
     if (size > GC_LARGEST_INLINE_CELL || type_has(type, TRAIT_FINALIZER | TRAIT_WEAK_REFERENCE))
         return runtime_new(type);
     volatile GcRun *run = &gc_inline_runs[size / GC_CELL_UNIT];

@@ -133,10 +133,12 @@
     X(GREATER_UNSIGNED,          x.u > y.u,  !(x.m <= y.m)) \
     X(GREATER_OR_EQUAL_UNSIGNED, x.u >= y.u, !(x.m < y.m))
 
-/* What memory holds. Every one has these opcodes:
- *   LOAD_, STORE_                    a, from or to the address b + `wide`
- *   LOAD_INDEXED_, STORE_INDEXED_    the same, with c times the size added
- *   STORE_CONSTANT_                  `wide` to the address a + `k` */
+/* What memory holds. LOAD and STORE move a from or to memory, in each of these ways:
+ *   LOAD_             at the address b + `wide`
+ *   LOAD_CHECKED_     the same, once b is found not to be null
+ *   LOAD_INDEXED_     with c times the size added; LOAD_INDEXED_32_ takes c as an unsigned 32-bit integer
+ *   LOAD_ELEMENT_     the same, after a CHECK_INDEX
+ * STORE_CONSTANT_ writes `wide` to the address a + `k`. The stores of REFERENCE have the write barrier. */
 #define MEMORY_TYPES(X) \
     X(INT8,   int8_t) \
     X(UINT8,  uint8_t) \
@@ -151,11 +153,8 @@
     X(FUSED_MULTIPLY_ADD_F32)  /* a = b * c + d */ \
     X(FUSED_MULTIPLY_ADD_F64) \
     X(SCALED_ADD)              /* a = b + c * `wide` */ \
-    X(LOAD_CHECKED_INT32)      /* a load that first raises FAULT_NULL_REFERENCE if b is null */ \
-    X(LOAD_CHECKED_INT64) \
-    X(CHECK_INDEX)             /* raises a fault unless the array or string a is not null and has the index b */ \
-    X(STORE_REFERENCE)         /* a store with the write barrier */ \
-    X(STORE_INDEXED_REFERENCE) \
+    X(SCALED_ADD_32)           /* the same, with c as an unsigned 32-bit integer */ \
+    X(CHECK_INDEX)             /* raises a fault unless the array or string b is not null and has the index c */ \
     X(COPY_WORDS)              /* `wide` bytes to the address a from b */ \
     X(COPY_REFERENCES) \
     X(CLEAR_WORDS)             /* `wide` bytes at the address a */ \
@@ -192,14 +191,16 @@
     OPCODES_PAIR(COMPARE_##id, ) OPCODES_PAIR(COMPARE_F32_##id, ) OPCODES_PAIR(COMPARE_F64_##id, ) \
     OPCODES_PAIR(BRANCH_##id, ) OPCODES_PAIR(BRANCH_F32_##id, ) OPCODES_PAIR(BRANCH_F64_##id, ) \
     OPCODES_PAIR(CHECK_##id, )
-#define OPCODES_MEMORY(id, ...) \
-    OPCODE(LOAD_##id) OPCODE(STORE_##id) OPCODE(LOAD_INDEXED_##id) OPCODE(STORE_INDEXED_##id) OPCODE(STORE_CONSTANT_##id)
+#define OPCODES_ACCESS(verb, id) \
+    OPCODE(verb##_##id) OPCODE(verb##_CHECKED_##id) OPCODE(verb##_INDEXED_##id) OPCODE(verb##_INDEXED_32_##id) \
+    OPCODE(verb##_ELEMENT_##id)
+#define OPCODES_MEMORY(id, ...) OPCODES_ACCESS(LOAD, id) OPCODES_ACCESS(STORE, id) OPCODE(STORE_CONSTANT_##id)
 
 /* Expands OPCODE(id), which the user defines, for each. */
 #define ALL_OPCODES \
     OTHER_OPCODES(OPCODES_ALONE) UNARY_OPCODES(OPCODES_ALONE) BINARY_OPCODES(OPCODES_PAIR) \
     CHECKED_OPCODES(OPCODES_PAIR) OBJECT_OPCODES(OPCODES_PAIR) CONDITIONS(OPCODES_CONDITION, ) \
-    MEMORY_TYPES(OPCODES_MEMORY)
+    MEMORY_TYPES(OPCODES_MEMORY) OPCODES_ACCESS(STORE, REFERENCE)
 
 #define OPCODE(id) OP_##id,
 typedef enum Opcode { OP_NONE, ALL_OPCODES OPCODE_COUNT } Opcode;

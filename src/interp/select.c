@@ -59,23 +59,9 @@ static const struct {
     [IR_GREATER_OR_EQUAL_UNSIGNED] = {IR_LESS_UNSIGNED,             IR_LESS},
 };
 
-typedef struct MemoryOpcodes {
-    uint16_t load;
-    uint16_t store;
-    uint16_t load_indexed;
-    uint16_t store_indexed;
-    uint16_t store_constant;
-    uint16_t narrow;
-} MemoryOpcodes;
-
-#define MEMORY(id, narrow) \
-    {OP_LOAD_##id, OP_STORE_##id, OP_LOAD_INDEXED_##id, OP_STORE_INDEXED_##id, OP_STORE_CONSTANT_##id, narrow}
-static const MemoryOpcodes memory_opcodes[] = {
-    [SCALAR_INT8] = MEMORY(INT8, OP_TO_INT8),       [SCALAR_UINT8] = MEMORY(UINT8, OP_TO_UINT8),
-    [SCALAR_INT16] = MEMORY(INT16, OP_TO_INT16),    [SCALAR_UINT16] = MEMORY(UINT16, OP_TO_UINT16),
-    [SCALAR_INT32] = MEMORY(INT32, OP_MOVE),        [SCALAR_INT64] = MEMORY(INT64, OP_MOVE),
-    [SCALAR_FLOAT32] = MEMORY(INT32, OP_MOVE),      [SCALAR_FLOAT64] = MEMORY(INT64, OP_MOVE),
-    [SCALAR_REFERENCE] = MEMORY(INT64, OP_MOVE),    [SCALAR_BYREF] = MEMORY(INT64, OP_MOVE),
+static const uint16_t narrowing_opcodes[] = {
+    [SCALAR_INT8] = OP_TO_INT8,   [SCALAR_UINT8] = OP_TO_UINT8,
+    [SCALAR_INT16] = OP_TO_INT16, [SCALAR_UINT16] = OP_TO_UINT16, [SCALAR_INT32] = OP_MOVE,
 };
 // clang-format on
 
@@ -179,7 +165,7 @@ static void select_float_to_integer(Translator *translator, const IrInstruction 
 static Opcode conversion_opcode(const IrInstruction *source, IrType from, IrType to) {
     switch (source->operation) {
     case IR_NARROW:
-        return memory_opcodes[source->scalar].narrow;
+        return narrowing_opcodes[source->scalar];
     case IR_ZERO_EXTEND:
         return OP_ZERO_EXTEND;
     case IR_INTEGER_TO_FLOAT:
@@ -201,44 +187,12 @@ static Opcode conversion_opcode(const IrInstruction *source, IrType from, IrType
 
 static void select_conversion(Translator *translator, const IrInstruction *source) {
     IrType from = type_of(translator, source->operands[0]);
-    Opcode opcode = conversion_opcode(source, from, type_of(translator, source->results[0]));
+    IrType to = source->operation == IR_MOVE ? from : type_of(translator, source->results[0]);
+    Opcode opcode = conversion_opcode(source, from, to);
     if (source->operation == IR_FLOAT_TO_INTEGER || source->operation == IR_FLOAT_TO_UNSIGNED)
         select_float_to_integer(translator, source, opcode);
     else
         emit_unary(translator, opcode, source);
-}
-
-static void order_if_volatile(Translator *translator, const IrInstruction *source) {
-    if (!CPU_KEEPS_MEMORY_ORDER && source->flags & IR_VOLATILE)
-        translator_emit(translator, (Instruction){.opcode = OP_ORDER});
-}
-
-static bool needs_barrier(const Translator *translator, const IrInstruction *source) {
-    return !(source->flags & IR_NO_BARRIER) && ir_value(translator->function, source->operands[0])->kind != VALUE_SLOT;
-}
-
-static void select_load(Translator *translator, const IrInstruction *source) {
-    Instruction load = {.opcode = memory_opcodes[source->scalar].load, .wide.i = source->offset};
-    load.b = translator_read_address(translator, source->operands[0], &load.wide.i);
-    emit_result(translator, load, source);
-    order_if_volatile(translator, source);
-}
-
-static void select_store(Translator *translator, const IrInstruction *source) {
-    const MemoryOpcodes *opcodes = &memory_opcodes[source->scalar];
-    order_if_volatile(translator, source);
-    int64_t offset = source->offset;
-    WordIndex base = translator_read_address(translator, source->operands[0], &offset);
-    Instruction store;
-    Word constant;
-    if (offset == (int32_t)offset && translator_constant(translator, source->operands[1], &constant)) {
-        store = (Instruction){.opcode = opcodes->store_constant, .a = base, .k = (int32_t)offset, .wide = constant};
-    } else {
-        bool has_barrier = source->scalar == SCALAR_REFERENCE && needs_barrier(translator, source);
-        store = (Instruction){.opcode = has_barrier ? OP_STORE_REFERENCE : opcodes->store, .b = base, .wide.i = offset};
-        store.a = read_operand(translator, source, 1);
-    }
-    translator_emit(translator, store);
 }
 
 /* IR_COPY and IR_CLEAR. References must be written whole, which the C library does not promise. */
@@ -249,7 +203,7 @@ static void select_struct_operation(Translator *translator, const IrInstruction 
     Instruction instruction = {.wide.u = size};
     instruction.a = read_operand(translator, source, 0);
     instruction.b = read_operand(translator, source, 1);
-    if (is_copy && has_references && needs_barrier(translator, source)) {
+    if (is_copy && has_references && translator_needs_barrier(translator, source)) {
         instruction.opcode = OP_COPY_REFERENCES;
     } else if (size % sizeof(Word) == 0 && (has_references || size <= LONGEST_WORD_LOOP)) {
         instruction.opcode = is_copy ? OP_COPY_WORDS : OP_CLEAR_WORDS;
@@ -359,6 +313,20 @@ static void select_call(Translator *translator, const IrInstruction *source) {
     emit_call(translator, call, source);
 }
 
+static bool is_virtual_call(const Translator *translator, const IrInstruction *find) {
+    const IrInstruction *call = find->next;
+    return find->operation == IR_FIND_VIRTUAL && call->operation == IR_CALL_INDIRECT && !(call->flags & IR_TAIL) &&
+           translator_feeds(translator, find, call->operand_count - 1);
+}
+
+static void select_virtual_call(Translator *translator, const IrInstruction *find, const IrInstruction *source) {
+    Instruction call = {.opcode = OP_CALL_VIRTUAL, .site = make_site(translator, source)};
+    call.c = read_operand(translator, find, 0);
+    call.site->slot = find->offset;
+    call.site->layout = interp_layout_of(source->shape);
+    emit_call(translator, call, source);
+}
+
 static void jump_unless_next(Translator *translator, const IrBlock *target) {
     if (target != translator->next_block)
         translator_emit_jump(translator, (Instruction){.opcode = OP_JUMP}, target);
@@ -424,79 +392,97 @@ static void select_alone(Translator *translator, const IrInstruction *source) {
     case IR_FLOAT_TO_UNSIGNED:
     case IR_FLOAT_CONVERT:
     case IR_REINTERPRET:
-        return select_conversion(translator, source);
+        select_conversion(translator, source);
+        break;
     case IR_COMPARE:
-        return emit_binary(translator, typed(translator, compare_opcodes[source->condition], source->operands[0]),
-                           source->operands[0], source->operands[1], source);
-    case IR_LOAD:
-        return select_load(translator, source);
-    case IR_STORE:
-        return select_store(translator, source);
+        emit_binary(translator, typed(translator, compare_opcodes[source->condition], source->operands[0]),
+                    source->operands[0], source->operands[1], source);
+        break;
     case IR_COPY:
     case IR_CLEAR:
-        return select_struct_operation(translator, source);
+        select_struct_operation(translator, source);
+        break;
     case IR_COPY_BYTES:
-        return select_bytes_operation(translator, OP_COPY_BYTES, source);
+        select_bytes_operation(translator, OP_COPY_BYTES, source);
+        break;
     case IR_FILL_BYTES:
-        return select_bytes_operation(translator, OP_FILL_BYTES, source);
+        select_bytes_operation(translator, OP_FILL_BYTES, source);
+        break;
     case IR_STACK_ALLOCATE:
         instruction.opcode = OP_STACK_ALLOCATE;
         instruction.b = read_operand(translator, source, 0);
         instruction.c = translator->function->regions.count && !translator->block->filter_of;
-        return emit_result(translator, instruction, source);
+        emit_result(translator, instruction, source);
+        break;
     case IR_EXCHANGE:
-        return emit_ternary(translator, OP_EXCHANGE, source);
+        emit_ternary(translator, OP_EXCHANGE, source);
+        break;
     case IR_COMPARE_EXCHANGE:
-        return emit_ternary(translator, OP_COMPARE_EXCHANGE, source);
+        emit_ternary(translator, OP_COMPARE_EXCHANGE, source);
+        break;
     case IR_FETCH_ADD:
-        return emit_ternary(translator, OP_FETCH_ADD, source);
+        emit_ternary(translator, OP_FETCH_ADD, source);
+        break;
     case IR_FENCE:
         instruction.opcode = source->flags & IR_VOLATILE ? OP_ORDER : OP_FENCE;
-        return emit_result(translator, instruction, source);
+        emit_result(translator, instruction, source);
+        break;
     case IR_KEEP_ALIVE:
         read_operand(translator, source, 0); /* its word is not reused until here */
         return;
     case IR_CHECK:
-        return select_check(translator, source);
+        select_check(translator, source);
+        break;
     case IR_FIND_VIRTUAL:
         instruction = (Instruction){.opcode = OP_FIND_VIRTUAL, .wide.i = source->offset};
         instruction.b = read_operand(translator, source, 0);
-        return emit_result(translator, instruction, source);
+        emit_result(translator, instruction, source);
+        break;
     case IR_CALL:
     case IR_CALL_INDIRECT:
     case IR_CALL_HELPER:
-        return select_call(translator, source);
+        select_call(translator, source);
+        break;
     case IR_CATCH:
         instruction = (Instruction){.opcode = OP_CATCH, .b = translator_write(translator, source->results[1])};
-        return emit_result(translator, instruction, source);
+        emit_result(translator, instruction, source);
+        break;
     case IR_JUMP:
-        return select_jump(translator, translator->block->successors.items[0]);
+        select_jump(translator, translator->block->successors.items[0]);
+        break;
     case IR_BRANCH:
-        return select_branch(translator, translator->block);
+        select_branch(translator, translator->block);
+        break;
     case IR_SWITCH:
-        return select_switch(translator, source);
+        select_switch(translator, source);
+        break;
     case IR_RETURN:
     case IR_END_FILTER:
-        return select_exit(translator, source);
+        select_exit(translator, source);
+        break;
     case IR_UNREACHABLE:
-        return emit_result(translator, (Instruction){.opcode = OP_UNREACHABLE}, source);
+        emit_result(translator, (Instruction){.opcode = OP_UNREACHABLE}, source);
+        break;
     default:
         if (object_opcodes[source->operation])
-            return select_object_operation(translator, source);
-        ASSERT(source->operation != IR_LOOKUP);
-        return select_arithmetic(translator, source);
+            select_object_operation(translator, source);
+        else
+            select_arithmetic(translator, source);
+        break;
     }
 }
 
-const IrInstruction *translator_select(Translator *translator, const IrInstruction *instruction) {
-    const IrInstruction *next = instruction->next;
-    if (next && next->operation == IR_MOVE && next->operands[0] == instruction->results[0] &&
-        translator_is_temporary(translator, next->operands[0])) {
-        IrInstruction direct = *instruction;
-        direct.results[0] = next->results[0];
-        select_alone(translator, &direct);
-        return next->next;
-    }
-    select_alone(translator, instruction);
-    return next;
+const IrInstruction *translator_select(Translator *translator, const IrInstruction *first) {
+    const IrInstruction *rest = translator_select_memory(translator, first);
+    if (rest)
+        return rest;
+    const IrInstruction *principal = is_virtual_call(translator, first) ? first->next : first;
+    const IrInstruction *last = translator_last_writer(translator, principal);
+    IrInstruction source = *principal;
+    source.results[0] = last->results[0];
+    if (principal != first)
+        select_virtual_call(translator, first, &source);
+    else
+        select_alone(translator, &source);
+    return last->next;
 }

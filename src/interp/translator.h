@@ -1,5 +1,5 @@
-/* The state of one translation from IR to bytecode. words.c places values, select.c chooses instructions, and
- * translate.c lays out the blocks and assembles the result. */
+/* The state of one translation from IR to bytecode. words.c places values, select.c and memory.c choose instructions,
+ * and translate.c lays out the blocks and assembles the result. */
 #pragma once
 
 #include "interp/bytecode.h"
@@ -49,15 +49,18 @@ void translator_emit_jump(Translator *translator, Instruction instruction, const
 
 /* Counts how values are used, and gives the parameters their words. */
 void translator_survey(Translator *translator);
-/* Whether the value is a register that is written once and read once, in one block. */
-bool translator_is_temporary(const Translator *translator, IrValue value);
+/* Whether the instruction's result has no use but as that operand of the next. */
+bool translator_feeds(const Translator *translator, const IrInstruction *instruction, uint32_t operand);
+/* The instruction or, when its result is only copied elsewhere, the one that does so: its result can be written. */
+const IrInstruction *translator_last_writer(const Translator *translator, const IrInstruction *instruction);
 /* False unless the value is known now. */
 MUST_USE bool translator_constant(const Translator *translator, IrValue value, Word *constant);
 /* A word that holds the value, which may take an instruction to fill. Each occurrence of a register in the IR is
- * passed to one of these three at most once. */
+ * passed to one of these four, unless an opcode covers both its write and its read. */
 WordIndex translator_read(Translator *translator, IrValue value);
 WordIndex translator_write(Translator *translator, IrValue result);
 void translator_read_into(Translator *translator, WordIndex word, IrValue value);
+void translator_pass_over(Translator *translator, IrValue value);
 /* The word to which `offset` must be added, once this has adjusted it, to reach the address plus `offset`. */
 WordIndex translator_read_address(Translator *translator, IrValue address, int64_t *offset);
 /* A word for the current instruction alone. */
@@ -65,4 +68,8 @@ WordIndex translator_scratch(Translator *translator);
 void translator_end_instruction(Translator *translator);
 
 /* Translates one instruction, or several that one opcode covers, and returns the first that is left. */
-const IrInstruction *translator_select(Translator *translator, const IrInstruction *instruction);
+const IrInstruction *translator_select(Translator *translator, const IrInstruction *first);
+/* The same for loads, stores and what leads up to them; NULL when `first` starts nothing of the kind. */
+const IrInstruction *translator_select_memory(Translator *translator, const IrInstruction *first);
+/* Of an IR_STORE or an IR_COPY that writes references. */
+bool translator_needs_barrier(const Translator *translator, const IrInstruction *store);

@@ -35,9 +35,28 @@ void translator_survey(Translator *translator) {
     }
 }
 
-bool translator_is_temporary(const Translator *translator, IrValue value) {
+bool translator_feeds(const Translator *translator, const IrInstruction *instruction, uint32_t operand) {
+    IrValue value = instruction->results[0];
     const ValueUse *use = &translator->uses[value];
-    return value != IR_NO_VALUE && use->reads == 1 && use->writes == 1 && !use->crosses_blocks;
+    const IrInstruction *next = instruction->next;
+    return value != IR_NO_VALUE && use->reads == 1 && use->writes == 1 && next && operand < next->operand_count &&
+           next->operands[operand] == value;
+}
+
+/* An integer is held sign-extended, and an address like any integer. */
+static bool copies_word(const Translator *translator, const IrInstruction *instruction) {
+    if (instruction->operation == IR_REINTERPRET)
+        return ir_value(translator->function, instruction->results[0])->type != IR_INT32;
+    return instruction->operation == IR_MOVE || instruction->operation == IR_SIGN_EXTEND;
+}
+
+const IrInstruction *translator_last_writer(const Translator *translator, const IrInstruction *instruction) {
+    /* A conversion's opcode depends on the type of its result. */
+    bool converts = instruction->operation >= IR_NARROW && instruction->operation <= IR_REINTERPRET;
+    while (translator_feeds(translator, instruction, 0) && instruction->next->results[0] != instruction->results[1] &&
+           (converts ? instruction->next->operation == IR_MOVE : copies_word(translator, instruction->next)))
+        instruction = instruction->next;
+    return instruction;
 }
 
 /* A filter runs while the block that threw may still go on, so it takes no word from the pool and gives none back. */
@@ -135,6 +154,11 @@ WordIndex translator_read(Translator *translator, IrValue value) {
     WordIndex word = translator_scratch(translator);
     translator_read_into(translator, word, value);
     return word;
+}
+
+void translator_pass_over(Translator *translator, IrValue value) {
+    if (ir_value(translator->function, value)->kind == VALUE_REGISTER)
+        use_register(translator, value);
 }
 
 WordIndex translator_write(Translator *translator, IrValue result) {
