@@ -4,6 +4,9 @@
  * and from the old objects that were written to; a full one first changes the colour of marks. */
 #include "gc/internal.h"
 
+/* Helpers are started once a collection has had to mark this much. */
+enum { PARALLEL_SIZE = 2 << 20 };
+
 static GcFigures figures;
 static uint64_t start_time, latest_end_time;
 static uint64_t allocated_at_latest;
@@ -18,8 +21,10 @@ void gc_start(void) {
 }
 
 static void mark_strongly(bool is_full) {
-    /* Cards come first, while the only marked objects are old ones. */
-    gc_mark_cards(!is_full);
+    if (is_full)
+        gc_clean_cards();
+    else
+        gc_mark_cards();
     gc_mark_roots();
     gc_mark_handles(is_full);
     gc_mark_finalizer_queue();
@@ -91,6 +96,8 @@ static __attribute__((noinline)) void run_collection(int32_t generation, GcReaso
     gc_policy_note_collection(&collection, reason);
     collection.committed = (gc_heap.used_blocks + gc_heap.dirty_free_blocks) << GC_BLOCK_SHIFT;
     record(&collection);
+    if (collection.promoted >= PARALLEL_SIZE || gc_stress_interval)
+        gc_start_markers();
 }
 
 /* The collector's own frames lie below what is published, so nothing that they hold counts as a root. */

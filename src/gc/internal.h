@@ -44,9 +44,12 @@ void gc_retire_allocator(Mutator *mutator);
 
 void gc_mark(Object *object);
 void gc_mark_conservatively(const void *start, const void *end);
-/* Marks what old objects under dirty cards refer to, if `scans`, and cleans the cards. */
-void gc_mark_cards(bool scans);
+/* Queues the old objects under dirty cards, which the drain cleans. */
+void gc_mark_cards(void);
+void gc_clean_cards(void);
 void gc_mark_drain(void);
+/* Lets later drains use the other processors. Not while the world is stopped. */
+void gc_start_markers(void);
 
 /* roots.c */
 
