@@ -63,8 +63,8 @@ static IrValue load_has_value(Importer *importer, IrValue nullable) {
 }
 
 IrValue import_box_value(Importer *importer, Type *type, const Entry *value) {
-    if (type_has(type, TRAIT_BYREF_LIKE) || type->scalar == SCALAR_BYREF) {
-        import_fail_with(importer, ERROR_INVALID_PROGRAM, "Cannot create boxed ByRef-like values.");
+    if (type_has(type, TRAIT_BYREF_LIKE) || (type->kind != TYPE_NAMED && type->scalar != SCALAR_REFERENCE)) {
+        import_invalid(importer, "a value of this type cannot be boxed");
         return null_reference(importer);
     }
     if (type_has(type, TRAIT_NULLABLE)) {
@@ -73,10 +73,6 @@ IrValue import_box_value(Importer *importer, Type *type, const Entry *value) {
         Entry contents = import_load(importer, boxed_type(type), inner);
         return end_optional(importer, optional, import_box_value(importer, boxed_type(type), &contents),
                             boxed_type(type));
-    }
-    if (type->kind == TYPE_POINTER || type->kind == TYPE_FUNCTION_POINTER) {
-        import_invalid(importer, "a pointer cannot be boxed");
-        return null_reference(importer);
     }
     IrValue box = import_allocate(importer, type);
     import_store(importer, type, box_contents(box), value);
@@ -124,7 +120,9 @@ static bool fold_unboxing(Importer *importer, Type *type, const Entry *value, co
                  FAULT_INVALID_CAST);
     }
     import_consume(importer, unboxing);
-    if (entry_is_struct(value) && value->type->value_size == target->value_size)
+    if (target == type && type->scalar != SCALAR_NONE)
+        import_push_entry(importer, *value); /* RyuJIT does not even narrow it */
+    else if (entry_is_struct(value) && value->type->value_size == target->value_size)
         import_push_entry(importer, (Entry){.kind = value->kind, .place = value->place, .type = target});
     else
         import_push_value(importer, target, import_value(importer, value, target));
@@ -167,7 +165,7 @@ void import_box(Importer *importer) {
     if (!type)
         return;
     Entry value = import_pop_entry(importer);
-    if (type->scalar == SCALAR_REFERENCE)
+    if (!type_has(type, TRAIT_VALUE_TYPE))
         import_push(importer, import_value(importer, &value, type));
     else if (!fold_box(importer, type, &value))
         import_push(importer, import_box_value(importer, type, &value));
@@ -224,11 +222,8 @@ void import_unbox(Importer *importer) {
     Type *type = import_operand_type(importer);
     if (!type)
         return;
-    if (!type_has(type, TRAIT_VALUE_TYPE)) {
-        if (loads)
-            cast_to(importer, type);
-        else
-            import_invalid(importer, "`unbox` needs a value type");
+    if (loads && !type_has(type, TRAIT_VALUE_TYPE)) {
+        cast_to(importer, type);
         return;
     }
     IrValue object = import_pop_as(importer, IR_REFERENCE);

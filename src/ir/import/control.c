@@ -116,8 +116,6 @@ static void branch(Importer *importer, IrCondition condition, IrValue a, IrValue
 void import_branch_on_value(Importer *importer) {
     IrValue value = import_pop(importer);
     IrType type = ir_type(importer->function, value);
-    if (is_float_type(type))
-        import_invalid(importer, "`brtrue` and `brfalse` cannot test a floating-point value");
     branch(importer, importer->instruction.opcode->detail, value, ir_constant(importer->function, type, 0));
 }
 

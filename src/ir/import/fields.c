@@ -115,7 +115,9 @@ static bool is_instance_by_value(const Importer *importer, const Entry *entry) {
 static Place instance_place(Importer *importer, Field *field, Entry *instance, bool only_reads) {
     Type *owner = field->owner;
     bool is_in_struct = type_has(owner, TRAIT_VALUE_TYPE);
-    if (is_in_struct && is_instance_by_value(importer, instance) && (!only_reads || instance->type != owner)) {
+    if (entry_is_struct(instance) && !only_reads)
+        import_invalid(importer, "only `ldfld` can take a struct in place of its address");
+    if (is_in_struct && is_instance_by_value(importer, instance) && instance->type != owner) {
         Place copy = {.base = ir_slot_for(importer->function, owner)};
         import_store(importer, owner, copy, instance);
         *instance = (Entry){.kind = ENTRY_ADDRESS, .place = copy, .type = owner};
@@ -135,7 +137,8 @@ static Place instance_place(Importer *importer, Field *field, Entry *instance, b
 
 static void push_field_address(Importer *importer, Field *field, Place place) {
     if (ir_type(importer->function, place.base) == IR_INT64)
-        import_push(importer, ir_binary(&importer->builder, IR_ADD, place.base, ir_int64(importer->function, place.offset)));
+        import_push(importer,
+                    ir_binary(&importer->builder, IR_ADD, place.base, ir_int64(importer->function, place.offset)));
     else
         import_push_address(importer, field->type, place);
 }
@@ -149,9 +152,7 @@ static void load_field(Importer *importer, Field *field, Place place, const Entr
 
 static bool check_storage(Importer *importer, const Field *field, bool has_instance) {
     if (field->storage == FIELD_LITERAL) {
-        Error error;
-        error_set(&error, ERROR_MISSING_FIELD, "Field not found: '%s'.", field_name(field));
-        import_fail(importer, &error);
+        import_missing_member(importer, field->owner, field_name(field), NULL);
     } else if (field->storage == FIELD_INSTANCE && !has_instance) {
         import_invalid(importer, "the field is not static");
     }

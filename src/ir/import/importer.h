@@ -135,6 +135,8 @@ Type *import_operand_type(Importer *importer);        /* by the instruction's to
 Method *import_method(Importer *importer, MdToken token, const Signature **signature);
 Field *import_field(Importer *importer, MdToken token); /* with its `type` */
 bool import_check_signature(Importer *importer, const Signature *signature);
+/* Fails for a method or, when `signature` is NULL, for a field. */
+void import_missing_member(Importer *importer, Type *owner, const char *name, const Signature *signature);
 Method *import_core_method(Importer *importer, const char *type, const char *name, const char *parameters);
 /* Of a field in a CoreLib type, counted from the first field. */
 int32_t import_core_field_offset(Importer *importer, KnownType type, const char *name);

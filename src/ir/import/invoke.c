@@ -222,7 +222,7 @@ Method *import_constrain_static(Importer *importer, Method *method, IrValue *ent
 
 static void call_virtual(Importer *importer, Method *method, const Signature *signature) {
     if (!signature->has_this) {
-        import_fail_with(importer, ERROR_MISSING_METHOD, "Method not found: '?'.");
+        import_missing_member(importer, method->owner, method_name(method), signature);
         return;
     }
     Arguments arguments = import_pop_arguments(importer, signature, true);

@@ -1,6 +1,8 @@
 /* Resolving the tokens that instructions name, and the instructions that push them. */
 #include "ir/import/importer.h"
+#include "types/access.h"
 #include "types/cast.h"
+#include "types/name.h"
 
 #include <string.h>
 
@@ -12,7 +14,8 @@ static bool reject_open(Importer *importer, uint32_t traits) {
 
 /* A placeholder satisfies no constraint, so shared code leaves them to the exact instantiation. */
 static bool can_check_constraints(const Importer *importer, uint32_t traits) {
-    return !(traits & (TRAIT_PLACEHOLDER | TRAIT_OPEN | TRAIT_SHARED)) && !method_module(importer->method)->is_framework;
+    return !(traits & (TRAIT_PLACEHOLDER | TRAIT_OPEN | TRAIT_SHARED)) &&
+           !method_module(importer->method)->is_framework;
 }
 
 static bool check_type(Importer *importer, Type *type, Error *error) {
@@ -23,7 +26,7 @@ static bool check_type(Importer *importer, Type *type, Error *error) {
 static Type *any_type(Importer *importer, MdToken token) {
     Error error;
     Type *type = importer->source->type(importer->source, token, &error);
-    if (type && check_type(importer, type, &error))
+    if (type && check_type(importer, type, &error) && access_check_type(importer->method, type, &error))
         return type;
     import_fail(importer, &error);
     return NULL;
@@ -33,6 +36,7 @@ static Method *any_method(Importer *importer, MdToken token) {
     Error error;
     Method *method = importer->source->method(importer->source, token, &error);
     if (method && check_type(importer, method->owner, &error) &&
+        access_check_method(importer->method, method, &error) &&
         (!method->argument_count || !can_check_constraints(importer, method->traits) ||
          method_check_constraints(method, &error)))
         return method;
@@ -43,7 +47,8 @@ static Method *any_method(Importer *importer, MdToken token) {
 static Field *any_field(Importer *importer, MdToken token) {
     Error error;
     Field *field = importer->source->field(importer->source, token, &error);
-    if (field && check_type(importer, field->owner, &error) && field_type(field, &error))
+    if (field && check_type(importer, field->owner, &error) && field_type(field, &error) &&
+        access_check_field(importer->method, field, &error))
         return field;
     import_fail(importer, &error);
     return NULL;
@@ -97,6 +102,25 @@ Field *import_field(Importer *importer, MdToken token) {
     return field && !reject_open(importer, field->owner->traits) ? field : NULL;
 }
 
+static void write_signature_type(Text *text, const Type *type, const char *after) {
+    type_write_name(text, type, type_has(type, TRAIT_PRIMITIVE) || type_is(type, KNOWN_VOID) ? 0 : NAME_NAMESPACE);
+    text_append(text, after);
+}
+
+void import_missing_member(Importer *importer, Type *owner, const char *name, const Signature *signature) {
+    Text text = {0};
+    text_append(&text, signature ? "Method not found: '" : "Field not found: '");
+    if (signature)
+        write_signature_type(&text, signature->result, " ");
+    type_write_name(&text, owner, NAME_NAMESPACE);
+    text_format(&text, ".%s%s", name, signature ? "(" : "");
+    for (uint32_t i = 0; signature && i < signature->parameters.count; i++)
+        write_signature_type(&text, signature->parameters.items[i], i + 1 < signature->parameters.count ? ", " : "");
+    text_append(&text, signature ? ")'." : "'.");
+    import_fail_with(importer, signature ? ERROR_MISSING_METHOD : ERROR_MISSING_FIELD, text_string(&text));
+    text_free(&text);
+}
+
 Method *import_core_method(Importer *importer, const char *type_name, const char *name, const char *parameters) {
     Error error;
     Type *type = loader_core_type(importer->loader, type_name, &error);
@@ -111,12 +135,9 @@ Method *import_core_method(Importer *importer, const char *type_name, const char
 
 int32_t import_core_field_offset(Importer *importer, KnownType type, const char *name) {
     Field *field = type_find_field(loader_known(importer->loader, type), name);
-    if (field)
-        return (int32_t)field->offset;
-    Error error;
-    error_set(&error, ERROR_MISSING_FIELD, "Field not found: '%s'.", name);
-    import_fail(importer, &error);
-    return 0;
+    if (!field)
+        import_missing_member(importer, loader_known(importer->loader, type), name, NULL);
+    return field ? (int32_t)field->offset : 0;
 }
 
 void import_string(Importer *importer) {
@@ -148,8 +169,9 @@ static void fill_handle(Importer *importer, const Entry *handle, IrValue object)
 }
 
 static void push_type_handle(Importer *importer, Type *type) {
-    IrValue object = ir_emit(&importer->builder, IR_REFERENCE, (IrInstruction){.operation = IR_TYPE_OBJECT, .type = type},
-                             IR_OPERANDS(ir_type_value(&importer->builder, type)));
+    IrValue object =
+        ir_emit(&importer->builder, IR_REFERENCE, (IrInstruction){.operation = IR_TYPE_OBJECT, .type = type},
+                IR_OPERANDS(ir_type_value(&importer->builder, type)));
     import_describe(importer, object, loader_known(importer->loader, KNOWN_RUNTIME_TYPE), true, true);
     Entry entry = {.place.base = object};
     IlInstruction next;
@@ -174,7 +196,8 @@ void import_fill_field_handle(Importer *importer, const Entry *handle) {
     const Field *field = handle->known_field;
     IrValue operands[] = {ir_type_value(&importer->builder, field->owner),
                           ir_int32(importer->function, (int32_t)field->token)};
-    fill_handle(importer, handle, ir_call_helper(&importer->builder, HELPER_FIELD_OBJECT, operands, COUNT_OF(operands)));
+    fill_handle(importer, handle,
+                ir_call_helper(&importer->builder, HELPER_FIELD_OBJECT, operands, COUNT_OF(operands)));
 }
 
 /* The two calls that take initial data are nearly always expanded, and then need no object for the field. */
