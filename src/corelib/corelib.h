@@ -11,7 +11,7 @@
 typedef struct EntryPoint {
     const char *type;       /* the full name, with `+` before a nested one; NULL for a QCall */
     const char *name;       /* the method's, or a QCall's entry point */
-    const char *parameters; /* to choose among overloads, as type_find_method takes them; NULL for all */
+    const char *parameters; /* as type_find_method takes them; NULL for every FCall of that name */
     NativeFunction function;
 } EntryPoint;
 
@@ -19,6 +19,8 @@ typedef struct EntryPoint {
 #define QCALL(name, function) {NULL, name, NULL, NATIVE_FUNCTION(function)}
 #define FCALL(type, name, function) {type, name, NULL, NATIVE_FUNCTION(function)}
 #define FCALL_OVERLOAD(type, name, parameters, function) {type, name, parameters, NATIVE_FUNCTION(function)}
+/* Replaces a method that has IL. A comment beside each use says why. */
+#define OVERRIDE(type, name, parameters, function) FCALL_OVERLOAD(type, name, parameters, function)
 
 /* A QCallTypeHandle, and a QCallModule or QCallAssembly, as parameters. */
 #define QCALL_TYPE(name) UNUSED struct Object **name##_object, void *name

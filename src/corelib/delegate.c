@@ -126,8 +126,8 @@ int32_t corelib_delegates_have_same_method(Object **a, Object **b) {
 
 // clang-format off
 ENTRY_POINT_AREA(delegate,
-    FCALL_OVERLOAD("System.Delegate", "GetInvokeMethod", "MethodTable*", runtime_delegate_invoke),
-    FCALL_OVERLOAD("System.Delegate", "GetMulticastInvoke", "MethodTable*", runtime_delegate_multicast_entry),
+    FCALL("System.Delegate", "GetInvokeMethod", runtime_delegate_invoke),
+    FCALL("System.Delegate", "GetMulticastInvoke", runtime_delegate_multicast_entry),
     QCALL("Delegate_GetMulticastInvokeSlow", runtime_delegate_multicast_entry),
     QCALL("Delegate_BindToMethodInfo", corelib_bind_delegate_to_method),
     QCALL("Delegate_BindToMethodName", corelib_bind_delegate_to_name),

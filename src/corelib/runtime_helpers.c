@@ -116,6 +116,7 @@ ENTRY_POINT_AREA(runtime_helpers,
     QCALL("ReflectionInvocation_CompileMethod", corelib_compile_method),
     QCALL("ReflectionInvocation_PrepareMethod", corelib_prepare_method),
     QCALL("ReflectionInvocation_PrepareDelegate", corelib_prepare_delegate),
-    /* An override: emitted code is interpreted, and libraries that ask this have a faster way than emitting. */
-    FCALL("System.Runtime.CompilerServices.RuntimeFeature", "get_IsDynamicCodeCompiled", corelib_is_dynamic_code_compiled));
+    /* Emitted code is interpreted, and libraries that ask this have a faster way than emitting. */
+    OVERRIDE("System.Runtime.CompilerServices.RuntimeFeature", "get_IsDynamicCodeCompiled", "",
+             corelib_is_dynamic_code_compiled));
 // clang-format on

@@ -63,7 +63,7 @@ static bool matches_method(const void *value, const void *wanted) {
         !type_is_named(module_metadata(method_module(method)), method->owner->token, entry->type))
         return false;
     if (!entry->parameters)
-        return true;
+        return method->implementation_attributes & MD_IMPL_INTERNAL_CALL;
     const Method *overload = type_find_method(method->owner, entry->name, entry->parameters);
     return overload && overload->token == method->token;
 }
