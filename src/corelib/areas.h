@@ -8,6 +8,7 @@
     X(custom_attribute) \
     X(delegate) \
     X(diagnostics) \
+    X(dynamic_method) \
     X(eh) \
     X(environment) \
     X(field_handle) \

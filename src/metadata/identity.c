@@ -66,8 +66,10 @@ static void append_escaped(Text *text, const char *name) {
 
 void md_append_display_name(Text *text, const MdAssemblyName *name) {
     append_escaped(text, name->name);
-    text_format(text, ", Version=%u.%u.%u.%u, Culture=", name->version[0], name->version[1], name->version[2],
-                name->version[3]);
+    const uint16_t *version = name->version;
+    if (version[0] != UINT16_MAX) /* a name that asks for no version */
+        text_format(text, ", Version=%u.%u.%u.%u", version[0], version[1], version[2], version[3]);
+    text_append(text, ", Culture=");
     append_escaped(text, name->culture[0] ? name->culture : "neutral");
     text_append(text, ", PublicKeyToken=");
     uint8_t token[MD_PUBLIC_KEY_TOKEN_SIZE];

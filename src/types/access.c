@@ -197,3 +197,13 @@ bool access_check_field(Method *caller, Field *field, Error *error) {
     text_format(&name, ".%s", field_name(field));
     return deny(caller, ERROR_FIELD_ACCESS, "field", name, error);
 }
+
+bool access_allows_constructor(Type *caller, Method *constructor) {
+    if (caller->module->is_framework)
+        return true;
+    HOLD_LOADER(type_loader(caller));
+    Definition *own = definition_of(caller);
+    Definition *owner = definition_of(constructor->owner);
+    return definition_can_see(own, owner) &&
+           definition_can_access(own, owner, constructor->attributes & MD_ACCESS_MASK);
+}

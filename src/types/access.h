@@ -9,3 +9,5 @@
 MUST_USE bool access_check_type(Method *caller, Type *type, Error *error);
 MUST_USE bool access_check_method(Method *caller, Method *method, Error *error);
 MUST_USE bool access_check_field(Method *caller, Field *field, Error *error);
+/* Whether the code of a named type may call a constructor: reflection hides the attributes that it could not make. */
+bool access_allows_constructor(Type *caller, Method *constructor);

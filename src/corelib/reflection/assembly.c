@@ -10,18 +10,15 @@ BIND_METHOD(name_from_parts, "System.Reflection.AssemblyName", ".ctor", "NativeA
 BIND_METHOD(on_resource_resolve, "System.Runtime.Loader.AssemblyLoadContext", "OnResourceResolve",
             "RuntimeAssembly,String");
 
-Object *reflection_assembly_name(const AssemblyNameParts *parts) {
-    return reflection_construct(bound_method(&name_from_parts), (void *[]){&parts});
-}
-
-static Object *name_object(const MdAssemblyName *name) {
+Object *reflection_assembly_name(const MdAssemblyName *name) {
     AssemblyNameParts parts = {.name = reflection_utf16(name->name),
                                .culture = reflection_utf16(name->culture),
                                .public_key = name->public_key.data ? name->public_key.data : (const uint8_t *)"",
                                .public_key_size = (int32_t)name->public_key.size,
                                .flags = name->flags};
     memcpy(parts.version, name->version, sizeof parts.version);
-    return reflection_assembly_name(&parts);
+    const AssemblyNameParts *argument = &parts;
+    return reflection_construct(bound_method(&name_from_parts), (void *[]){&argument});
 }
 
 MdAssemblyName reflection_name_from_parts(const AssemblyNameParts *parts) {
@@ -114,7 +111,7 @@ void reflection_assembly_references(QCALL_MODULE(module), Array **result) {
     *result = runtime_new_vector_of(bound_type(&name_from_parts), rows.count);
     for (uint32_t i = 0; i < rows.count; i++) {
         MdAssemblyName name = md_assembly_ref_name(image, md_range_at(rows, i));
-        reflection_set_element(*result, i, name_object(&name));
+        reflection_set_element(*result, i, reflection_assembly_name(&name));
     }
 }
 

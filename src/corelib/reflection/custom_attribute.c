@@ -3,6 +3,7 @@
 
 #include "metadata/attribute.h"
 #include "metadata/signature.h"
+#include "types/access.h"
 
 #include <string.h>
 
@@ -173,8 +174,12 @@ int32_t reflection_attribute_usage(const uint8_t *data, uint32_t size, uint32_t 
 
 int32_t reflection_attribute_is_visible(QCALL_TYPE(attribute), Method *constructor, QCALL_TYPE(decorated),
                                         QCALL_MODULE(module)) {
-    (void)attribute, (void)constructor, (void)decorated, (void)module;
-    return true;
+    if (!constructor)
+        constructor = type_default_constructor(type_from_handle(attribute));
+    if (!constructor)
+        runtime_throw_new("System.MissingMethodException", ".ctor");
+    return access_allows_constructor(decorated ? type_from_handle(decorated) : reflection_global_type(module),
+                                     constructor);
 }
 
 ENTRY_POINT_AREA(custom_attribute, QCALL("CustomAttribute_CreateCustomAttributeInstance", reflection_attribute_create),

@@ -45,6 +45,7 @@ TypeList reflection_types_from_handles(void *const *handles, int32_t count);
 TypeList reflection_type_arguments(const Type *type);
 /* The loaded definition of a TypeDef. */
 Type *reflection_defined_type(Module *module, MdToken token);
+Type *reflection_global_type(Module *module); /* <Module> */
 /* Whether the type and all that encloses it are public. */
 bool reflection_is_exported(const MdImage *image, MdToken type);
 
@@ -69,7 +70,7 @@ typedef struct AssemblyNameParts {
 } AssemblyNameParts;
 
 /* An AssemblyName. */
-Object *reflection_assembly_name(const AssemblyNameParts *parts);
+Object *reflection_assembly_name(const MdAssemblyName *name);
 MdAssemblyName reflection_name_from_parts(const AssemblyNameParts *parts);
 
 /* Appends where the module's file is said to be: in the base directory, or in its culture's folder there. */

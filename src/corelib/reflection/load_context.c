@@ -14,7 +14,6 @@ BIND_METHOD(resolve_by_override, LOAD_CONTEXT, "Resolve", "IntPtr,AssemblyName")
 BIND_METHOD(resolve_by_event, LOAD_CONTEXT, "ResolveUsingResolvingEvent", "IntPtr,AssemblyName");
 BIND_METHOD(on_assembly_resolve, LOAD_CONTEXT, "OnAssemblyResolve", "RuntimeAssembly,String");
 BIND_METHOD(on_assembly_load, LOAD_CONTEXT, "OnAssemblyLoad", "RuntimeAssembly");
-BIND_METHOD(name_full_name, "System.Reflection.AssemblyName", "get_FullName", "");
 
 /* A context's native side is just the GC handle that CoreLib gives. This one is NULL until the default context has an
  * object, and so until it has handlers. */
@@ -124,34 +123,29 @@ static Object *find_in_program(const MdAssemblyName *name) {
     return satisfies_version(found.version, name->version) ? runtime_assembly_object(module) : NULL;
 }
 
-static Object *ask_context(Binding *resolver, GcHandle context, const AssemblyNameParts *parts) {
+static Object *ask_context(Binding *resolver, GcHandle context, const MdAssemblyName *name) {
     Object *(*resolve)(GcHandle, Object *) = bound_entry(resolver);
-    return resolve(context, reflection_assembly_name(parts));
+    return resolve(context, reflection_assembly_name(name));
 }
 
 /* A context's own Load comes first, then the default context and its event, and then the context's event. */
-static Object *find_in_context(GcHandle context, const AssemblyNameParts *parts) {
+static Object *find_in_context(GcHandle context, const MdAssemblyName *name) {
     GcHandle fallback = LOAD_ACQUIRE(default_context);
     bool is_custom = context && context != fallback;
-    MdAssemblyName name = reflection_name_from_parts(parts);
-    Object *assembly = is_custom ? ask_context(&resolve_by_override, context, parts) : NULL;
+    Object *assembly = is_custom ? ask_context(&resolve_by_override, context, name) : NULL;
     if (!assembly)
-        assembly = find_in_program(&name);
+        assembly = find_in_program(name);
     if (!assembly && fallback)
-        assembly = ask_context(&resolve_by_event, fallback, parts);
+        assembly = ask_context(&resolve_by_event, fallback, name);
     if (!assembly && is_custom)
-        assembly = ask_context(&resolve_by_event, context, parts);
+        assembly = ask_context(&resolve_by_event, context, name);
     return assembly;
 }
 
-/* As the binder prints a name that it was asked for: with a culture and a key even when none was given. */
-static String *requested_name(const AssemblyNameParts *parts) {
-    static const uint16_t neutral[] = {0};
-    AssemblyNameParts complete = *parts;
-    complete.culture = parts->culture ? parts->culture : neutral;
-    complete.public_key = parts->public_key ? parts->public_key : (const uint8_t *)neutral;
-    String *(*full_name)(Object *) = bound_entry(&name_full_name);
-    return full_name(reflection_assembly_name(&complete));
+static String *display_name(const MdAssemblyName *name) {
+    Text text = {0};
+    md_append_display_name(&text, name);
+    return reflection_string(&text);
 }
 
 static _Noreturn void throw_not_found(String *name) {
@@ -166,12 +160,13 @@ void reflection_assembly_load(const AssemblyNameParts *parts, Object **requester
                               int32_t must_exist, Object **context, Object **result) {
     if (!parts->name)
         runtime_throw_resource(ARGUMENT_EXCEPTION, "Format_StringZeroLength", NULL);
-    *result = find_in_context(*context ? FIELD_OF(GcHandle, *context, context_binder) : NULL, parts);
+    MdAssemblyName wanted = reflection_name_from_parts(parts);
+    *result = find_in_context(*context ? FIELD_OF(GcHandle, *context, context_binder) : NULL, &wanted);
     if (*result)
         return;
 
     Method *caller = *requester || *context || !mark ? NULL : reflection_find_caller(*mark);
-    String *name = requested_name(parts);
+    String *name = display_name(&wanted);
     Object *(*ask_domain)(Object *, String *) = bound_entry(&on_assembly_resolve);
     *result = ask_domain(caller ? runtime_assembly_object(method_module(caller)) : *requester, name);
     if (!*result && must_exist)

@@ -29,11 +29,6 @@ Type *reflection_method_owner(Method *method) {
     return method->owner;
 }
 
-/* CoreLib takes a method to be virtual when its slot lies within the owner's vtable. */
-uint32_t reflection_method_slot(Method *method) {
-    return method_is_virtual(method) && !method_is_static(method) ? method_slot(method) : UINT16_MAX;
-}
-
 MdToken reflection_method_token(Method *method) {
     return has_metadata(method) ? method->token : md_token(MD_TABLE_METHOD_DEF, 0);
 }
@@ -273,8 +268,8 @@ Method *reflection_current_method(const StackMark *mark) {
 
 ENTRY_POINT_AREA(method_handle, HANDLE_FCALL("GetAttributes", reflection_method_attributes),
                  METHOD_FCALL("GetImplAttributes", reflection_method_implementation_attributes),
-                 HANDLE_FCALL("GetMethodTable", reflection_method_owner),
-                 HANDLE_FCALL("GetSlot", reflection_method_slot), HANDLE_FCALL("GetMethodDef", reflection_method_token),
+                 HANDLE_FCALL("GetMethodTable", reflection_method_owner), HANDLE_FCALL("GetSlot", method_slot),
+                 HANDLE_FCALL("GetMethodDef", reflection_method_token),
                  HANDLE_FCALL("GetUtf8NameInternal", method_name),
                  HANDLE_FCALL("IsConstructor", reflection_method_is_constructor),
                  HANDLE_FCALL("IsDynamicMethod", reflection_method_is_dynamic),

@@ -29,8 +29,12 @@ void reflection_module_path(QCALL_MODULE(module), String **result) {
     *result = reflection_string(&text);
 }
 
+Type *reflection_global_type(Module *module) {
+    return reflection_defined_type(module, md_token(MD_TABLE_TYPE_DEF, GLOBAL_TYPE_ROW));
+}
+
 void reflection_module_global_type(QCALL_MODULE(module), Object **result) {
-    *result = runtime_type_object(reflection_defined_type(module, md_token(MD_TABLE_TYPE_DEF, GLOBAL_TYPE_ROW)));
+    *result = runtime_type_object(reflection_global_type(module));
 }
 
 int32_t reflection_module_stream_version(QCALL_MODULE(module)) {

@@ -50,6 +50,8 @@ static bool read_string(const IlSource *source, MdToken token, Bytes *utf16, Err
 }
 
 bool il_source_of_method(Method *method, IlSource *source, Error *error) {
+    if (method->kind == METHOD_DYNAMIC)
+        return ((const IlProvider *)method_dynamic_payload(method))->read_source(method, source, error);
     Module *module = method_module(method);
     *source = (IlSource){
         .scope = {.loader = module->loader, .module = module, .context = method_context(method)},

@@ -23,5 +23,10 @@ struct IlSource {
     bool (*string)(const IlSource *source, MdToken token, Bytes *utf16, Error *error);
 };
 
-/* The body that metadata gives a METHOD_DECLARED, in the method's own instantiation. */
+/* What the payload of a METHOD_DYNAMIC starts with. It and the source that it gives may run managed code. */
+typedef struct IlProvider {
+    bool (*read_source)(Method *method, IlSource *source, Error *error);
+} IlProvider;
+
+/* The body of a METHOD_DYNAMIC, or that which metadata gives a METHOD_DECLARED, in the method's own instantiation. */
 MUST_USE bool il_source_of_method(Method *method, IlSource *source, Error *error);

@@ -1,0 +1,248 @@
+/* DynamicMethod and DynamicILInfo. The IL and its tokens stay with CoreLib's DynamicResolver, which is asked whenever
+ * the method is translated. It cannot be asked any sooner: a method may name itself, or one that has no IL yet.
+ * Like every Method, a dynamic one lives as long as the process, and it keeps its resolver alive. */
+#include "corelib/reflection/internal.h"
+
+#include "metadata/empty.h"
+#include "support/hash.h"
+
+#include <string.h>
+
+#define RESOLVER "System.Reflection.Emit.DynamicResolver"
+
+BIND_METHOD(get_code, RESOLVER, "GetCodeInfo", NULL);
+BIND_METHOD(get_raw_clauses, RESOLVER, "GetRawEHInfo", NULL);
+BIND_METHOD(get_clause, RESOLVER, "GetEHInfo", NULL);
+BIND_METHOD(get_locals, RESOLVER, "GetLocalsSignature", NULL);
+BIND_METHOD(get_string, RESOLVER, "GetStringLiteral", NULL);
+BIND_METHOD(get_signature, RESOLVER, "ResolveSignature", NULL);
+BIND_METHOD(get_handles, RESOLVER, "ResolveToken", NULL);
+BIND_FIELD(exception_message, "System.Exception", "_message");
+BIND_METHOD(new_guid, "System.Guid", "NewGuid", "");
+
+typedef struct EmittedMethod {
+    IlProvider provider;
+    GcHandle resolver;
+} EmittedMethod;
+
+static Object *resolver_of(const Method *method) {
+    return *((const EmittedMethod *)method_dynamic_payload(method))->resolver;
+}
+
+static Bytes lasting_copy(const void *data, size_t size) {
+    return (Bytes){memcpy(loader_allocate(&runtime_loader, size + 1), data, size), size};
+}
+
+static Bytes bytes_of(Array *array) {
+    return array ? (Bytes){array->data, array->length} : (Bytes){0};
+}
+
+/* One call to the resolver, and its answer. The importer cannot be unwound, so what it throws becomes an Error. */
+typedef struct Question {
+    Object *resolver;
+    MdToken token;
+    union {
+        struct {
+            void *type;
+            Method *method;
+            Field *field;
+        };
+        Array *blob;
+        String *string;
+        IlSource *source;
+    };
+} Question;
+
+static bool ask(void (*call)(void *question), Question *question, Error *error) {
+    Object *exception = runtime_try(call, question);
+    if (!exception)
+        return true;
+    Text message = {0};
+    if (FIELD_OF(String *, exception, exception_message))
+        runtime_append_string(&message, FIELD_OF(String *, exception, exception_message));
+    error_set(error, ERROR_INVALID_PROGRAM, "%s", text_string(&message));
+    text_free(&message);
+    return false;
+}
+
+static bool bad_token(Error *error) {
+    return error_set(error, ERROR_BAD_IMAGE, "Bad method token.");
+}
+
+static void ask_handles(void *context) {
+    Question *question = context;
+    void (*call)(Object *, MdToken, void **, Method **, Field **) = bound_entry(&get_handles);
+    call(question->resolver, question->token, &question->type, &question->method, &question->field);
+}
+
+/* All null, after filling `error`, when the token means nothing. A member is exact, so its `type` adds nothing. */
+static Question handles_of(const IlSource *source, MdToken token, Error *error) {
+    Question question = {.resolver = source->context, .token = token};
+    if (!ask(ask_handles, &question, error))
+        return (Question){0};
+    bad_token(error);
+    return question;
+}
+
+static IlTokenKind read_token_kind(const IlSource *source, MdToken token) {
+    Error error;
+    Question handles = handles_of(source, token, &error);
+    return handles.field ? IL_TOKEN_FIELD : handles.method ? IL_TOKEN_METHOD : IL_TOKEN_TYPE;
+}
+
+static Type *read_type(const IlSource *source, MdToken token, Error *error) {
+    Question handles = handles_of(source, token, error);
+    return handles.type && !handles.method && !handles.field ? type_from_handle(handles.type) : NULL;
+}
+
+static Method *read_method(const IlSource *source, MdToken token, Error *error) {
+    return handles_of(source, token, error).method;
+}
+
+static Field *read_field(const IlSource *source, MdToken token, Error *error) {
+    Field *field = handles_of(source, token, error).field;
+    return field && (field->storage == FIELD_INSTANCE || type_statics_layout(field->owner, error)) ? field : NULL;
+}
+
+static void ask_signature(void *context) {
+    Question *question = context;
+    Array *(*call)(Object *, MdToken, int32_t) = bound_entry(&get_signature);
+    question->blob = call(question->resolver, question->token, false);
+}
+
+static const Signature *read_signature(const IlSource *source, MdToken token, Error *error) {
+    Question question = {.resolver = source->context, .token = token};
+    if (!ask(ask_signature, &question, error))
+        return NULL;
+    return resolve_method_signature(source->scope, bytes_of(question.blob), error);
+}
+
+static void ask_string(void *context) {
+    Question *question = context;
+    String *(*call)(Object *, MdToken) = bound_entry(&get_string);
+    String *string = call(question->resolver, question->token);
+    question->string = string ? runtime_intern_utf16(string->characters, (size_t)string->length) : NULL;
+}
+
+/* The interned string never moves or dies. */
+static bool read_string(const IlSource *source, MdToken token, Bytes *utf16, Error *error) {
+    Question question = {.resolver = source->context, .token = token};
+    if (!ask(ask_string, &question, error))
+        return false;
+    if (!question.string)
+        return bad_token(error);
+    *utf16 = (Bytes){(const uint8_t *)question.string->characters, (size_t)question.string->length * sizeof(uint16_t)};
+    return true;
+}
+
+static void ask_locals(void *context) {
+    Question *question = context;
+    Array *(*call)(Object *) = bound_entry(&get_locals);
+    question->blob = call(question->resolver);
+}
+
+static bool read_locals(const IlSource *source, Local **locals, uint32_t *count, Error *error) {
+    Question question = {.resolver = source->context};
+    *count = 0;
+    return ask(ask_locals, &question, error) &&
+           (!bytes_of(question.blob).size ||
+            resolve_locals(source->scope, bytes_of(question.blob), locals, count, error));
+}
+
+/* ILGenerator describes clauses one by one, in the fat format; DynamicILInfo has them as a method body does. */
+static void read_clauses(Object *resolver, MdBody *body) {
+    Array *(*raw_clauses)(Object *) = bound_entry(&get_raw_clauses);
+    Bytes raw = bytes_of(raw_clauses(resolver));
+    if (raw.size) {
+        if (!md_parse_clauses(raw, body))
+            reflection_throw_bad_image();
+        return;
+    }
+    MdClause *clauses = loader_allocate(&runtime_loader, body->clause_count * sizeof *clauses);
+    void (*clause)(Object *, uint32_t, MdClause *) = bound_entry(&get_clause);
+    for (uint32_t i = 0; i < body->clause_count; i++)
+        clause(resolver, i, &clauses[i]);
+    body->clauses = (const uint8_t *)clauses;
+    body->has_fat_clauses = true;
+}
+
+/* The resolver keeps the arrays that the body points into. */
+static void ask_body(void *context) {
+    Question *question = context;
+    MdBody *body = &question->source->body;
+    int32_t init_locals = 0;
+    Array *(*code)(Object *, uint32_t *, int32_t *, uint32_t *) = bound_entry(&get_code);
+    body->il = bytes_of(code(question->resolver, &body->max_stack, &init_locals, &body->clause_count));
+    body->init_locals = init_locals;
+    if (body->clause_count)
+        read_clauses(question->resolver, body);
+}
+
+static SignatureScope scope_in(Module *module) {
+    return (SignatureScope){.loader = &runtime_loader, .module = module, .trusted = true};
+}
+
+static bool read_source(Method *method, IlSource *source, Error *error) {
+    *source = (IlSource){
+        .scope = scope_in(method_module(method)),
+        .skips_access_checks = true,
+        .context = resolver_of(method),
+        .locals = read_locals,
+        .token_kind = read_token_kind,
+        .type = read_type,
+        .method = read_method,
+        .field = read_field,
+        .signature = read_signature,
+        .string = read_string,
+    };
+    return ask(ask_body, &(Question){.resolver = source->context, .source = source}, error);
+}
+
+void reflection_dynamic_method_create(QCALL_MODULE(module), const char *name, const uint8_t *blob, uint32_t size,
+                                      Object **resolver, Object **result) {
+    const Signature *signature = OR_THROW(resolve_method_signature, scope_in(module), ((Bytes){blob, size}));
+    EmittedMethod *emitted = loader_allocate(&runtime_loader, sizeof *emitted);
+    *emitted = (EmittedMethod){{read_source}, gc_handle_new(GC_HANDLE_STRONG, *resolver)};
+    *result = runtime_method_object(OR_THROW(method_create_dynamic, module, name, signature, emitted));
+}
+
+Object *reflection_dynamic_method_resolver(Method *method) {
+    return method->kind == METHOD_DYNAMIC ? resolver_of(method) : NULL;
+}
+
+/* Keeps the types of assemblies that have one name apart. */
+static uint64_t unique_hash(const char *name) {
+    static uint64_t count;
+    return hash_combine(hash_string(name), __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED));
+}
+
+/* It can hold dynamic methods, but no types. */
+void reflection_dynamic_assembly_create(UNUSED Object **context, const AssemblyNameParts *parts,
+                                        uint32_t hash_algorithm, UNUSED int32_t access, Object **result) {
+    enum { SHA1 = 0x8004 };
+    MdEmptyAssembly assembly = {.name = reflection_name_from_parts(parts),
+                                .hash_algorithm = hash_algorithm ? hash_algorithm : SHA1,
+                                .module_name = "RefEmit_InMemoryManifestModule"};
+    if (!*assembly.name.name)
+        runtime_throw_resource(ARGUMENT_EXCEPTION, "ArgumentNull_AssemblyNameName", NULL);
+    for (size_t i = 0; i < COUNT_OF(assembly.name.version); i++)
+        if (assembly.name.version[i] == UINT16_MAX)
+            assembly.name.version[i] = 0;
+    runtime_invoke(bound_method(&new_guid), NULL, &assembly.mvid);
+
+    Text file = {0};
+    md_write_empty_assembly(&assembly, &file);
+    Module *module = loader_allocate(&runtime_loader, sizeof *module);
+    *module = (Module){.loader = &runtime_loader,
+                       .name = (const char *)lasting_copy(assembly.name.name, strlen(assembly.name.name)).data,
+                       .bytes = lasting_copy(file.data, file.size),
+                       .hash = unique_hash(assembly.name.name)};
+    text_free(&file);
+    OR_THROW(module_open, module);
+    *result = runtime_assembly_object(module);
+    reflection_add_dynamic(module);
+}
+
+ENTRY_POINT_AREA(dynamic_method, QCALL("ModuleHandle_GetDynamicMethod", reflection_dynamic_method_create),
+                 FCALL("System.RuntimeMethodHandle", "GetResolver", reflection_dynamic_method_resolver),
+                 QCALL("AppDomain_CreateDynamicAssembly", reflection_dynamic_assembly_create));
