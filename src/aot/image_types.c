@@ -14,7 +14,7 @@ static const char *type_name(ImageWriter *writer, const Type *type) {
 }
 
 static const char *part_name(ImageWriter *writer, const Type *type, const char *part) {
-    return arena_format(&writer->assembly.arena, ".L%s.%s", symbol_of_type(type).name, part);
+    return arena_format(&writer->assembly.arena, "%s.%s", symbol_of_type(type).name, part);
 }
 
 static const char *write_type_list(ImageWriter *writer, TypeList types) {
@@ -30,7 +30,8 @@ static const char *write_reference_offsets(ImageWriter *writer, const Type *type
     if (!type->reference_count)
         return NULL;
     const char *symbol = assembly_define_local(&writer->assembly, SECTION_CONSTANTS, sizeof(uint32_t));
-    assembly_bytes(&writer->assembly, SECTION_CONSTANTS, type->reference_offsets, type->reference_count * sizeof(uint32_t));
+    assembly_bytes(&writer->assembly, SECTION_CONSTANTS, type->reference_offsets,
+                   type->reference_count * sizeof(uint32_t));
     return symbol;
 }
 
@@ -55,7 +56,9 @@ static void write_vtable(ImageWriter *writer, Type *type) {
     for (uint32_t slot = 0; slot < type->slot_count; slot++) {
         Method *method = is_constructed ? compiled_slot(writer, type, slot) : NULL;
         assembly_pointer(&writer->assembly,
-                         method ? symbol_of_code(method).name : arena_format(&writer->assembly.arena, IMAGE_SLOT_STUB_FORMAT, slot), 0);
+                         method ? symbol_of_code(method).name
+                                : arena_format(&writer->assembly.arena, IMAGE_SLOT_STUB_FORMAT, slot),
+                         0);
     }
 }
 
@@ -141,7 +144,8 @@ static void write_method(ImageWriter *writer, Method *method) {
     }
     const Pointer pointers[] = {
         {offsetof(Method, owner), type_name(writer, method->owner), 0},
-        {offsetof(Method, arguments), write_type_list(writer, (TypeList){method->arguments, method->argument_count}), 0},
+        {offsetof(Method, arguments), write_type_list(writer, (TypeList){method->arguments, method->argument_count}),
+         0},
         {offsetof(Method, details), NULL, 0},
         {offsetof(Method, dictionary), dictionary, 0},
     };

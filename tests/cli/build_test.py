@@ -7,7 +7,13 @@ import shutil
 import subprocess
 
 from harness.cli import assert_prints, assert_refuses, copy_fixture, kiln
-from harness.shell import KILN, execute
+from harness.dotnet import compile_program
+from harness.shell import KILN, ROOT, execute
+
+EDITED = """
+System.Console.WriteLine(new Item());
+class Item { FIELDS public override string ToString() => A + " " + B; }
+"""
 
 
 def test_executable_stands_alone(folder):
@@ -49,3 +55,55 @@ def test_terminal_shows_phases_size_and_time(folder):
     assert process.returncode == 0 and len(lines) > 1, shown
     assert lines[-1].startswith("echo: ") and " MB in " in lines[-1], shown
     assert os.access(folder / "echo", os.X_OK)
+
+
+def test_compiled_program_interprets_nothing_and_needs_no_installation(folder):
+    dll = compile_program(ROOT / "bench/nbody.cs")
+    inputs = shutil.copytree(dll.parent, folder / "input")
+    assert_prints(kiln("build", inputs / dll.name, "-o", folder / "nbody"), "")
+    shutil.rmtree(inputs)
+    trace = folder / "trace"
+    command = ["strace", "-f", "-e", "trace=%file", "-o", trace, "env", "-i", "KILN_STATS=1", folder / "nbody", "0.01"]
+    outcome = execute(command, 60)
+    assert (outcome.status, outcome.stdout) == (0, execute(["dotnet", dll, "0.01"], 60).stdout), outcome
+    assert "interpreted-methods: 0" in outcome.stderr.decode().splitlines(), outcome
+    opened = trace.read_text()
+    assert "libc.so" in opened and "Microsoft.NETCore.App" not in opened and ".dll" not in opened, opened
+
+
+def test_cache_is_reused_and_follows_the_program(folder):
+    """The two programs have the same name and tokens, and differ in a layout and a constant."""
+    cache = folder / "cache"
+    shutil.copytree(os.environ["KILN_CACHE_DIR"], cache)
+
+    def build_and_run(fields, expected):
+        source = folder / "edited.cs"
+        source.write_text(EDITED.replace("FIELDS", fields))
+        before = set(cache.rglob("*.o"))
+        output = folder / "edited"
+        assert_prints(kiln("build", compile_program(source), "-o", output, variables={"KILN_CACHE_DIR": str(cache)}), "")
+        assert_prints(execute([output], 60), expected)
+        return len(set(cache.rglob("*.o")) - before), output.read_bytes()
+
+    added, first = build_and_run("long A = 1; int B = 2;", "1 2\n")
+    assert added > 0
+    assert build_and_run("long A = 1; int B = 2;", "1 2\n") == (0, first)
+    added, _ = build_and_run("byte A = 3; string B = \"x\";", "3 x\n")
+    assert 0 < added < len(set(cache.rglob("*.o"))) // 10
+
+
+def test_other_optimisation_levels_and_processors(folder):
+    dll = compile_program(ROOT / "tests/programs/il/explicit_tail_calls.il")
+    expected = execute(["dotnet", dll], 60).stdout.decode()
+    assert_prints(kiln("build", dll, "-o", folder / "plain", "-O0", "--cpu", "x86-64", "-g", "-j", "1"), "")
+    assert_prints(execute([folder / "plain"], 120), expected)
+    assert b"Program.Main" in (folder / "plain").read_bytes()
+
+
+def test_invalid_methods_are_warned_of_by_name(folder):
+    dll = compile_program(ROOT / "tests/programs/il/stale_handler_length.il")
+    for mode in ("full", "none"):
+        outcome = kiln("build", dll, "-o", folder / "stale", "--aot", mode)
+        warnings = outcome.stderr.decode().splitlines()
+        assert outcome.status == 0 and len(warnings) == 3, outcome
+        assert all(line.startswith(f"{dll}: warning KILN1203: Program.Ends") and "IL_" in line for line in warnings)
