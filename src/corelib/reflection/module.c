@@ -247,7 +247,8 @@ ENTRY_POINT_AREA(module, QCALL("ModuleHandle_GetToken", reflection_module_token)
                  QCALL("AssemblyNative_GetTypeCore", reflection_assembly_type),
                  QCALL("AssemblyNative_GetTypeCoreIgnoreCase", reflection_assembly_type_ignoring_case),
                  QCALL("AssemblyNative_GetForwardedType", reflection_assembly_forwarded_type),
-                 FCALL("System.Reflection.RuntimeAssembly", "GetManifestModule", reflection_assembly_module),
+                 FCALL_OVERLOAD("System.Reflection.RuntimeAssembly", "GetManifestModule", "RuntimeAssembly",
+                                reflection_assembly_module),
                  QCALL("AssemblyHandle_GetManifestModuleSlow", reflection_assembly_module_slow),
                  QCALL("AssemblyNative_GetModule", reflection_assembly_module_named),
                  QCALL("AssemblyNative_GetModules", reflection_assembly_modules));
