@@ -68,7 +68,7 @@ static bool fits_open(const Signature *invoke, Object *target, Method *method, u
 
 static bool try_bind(Object *delegate, Object *target, Method *method, uint32_t flags) {
     bool is_static = method_is_static(method);
-    if (flags & (is_static ? BIND_INSTANCE_ONLY : BIND_STATIC_ONLY))
+    if (method->traits & TRAIT_OPEN || flags & (is_static ? BIND_INSTANCE_ONLY : BIND_STATIC_ONLY))
         return false;
     const Signature *invoke = runtime_signature(runtime_delegate_invoke(delegate->type));
     uint32_t needed = runtime_signature(method)->parameters.count + !is_static;
@@ -85,8 +85,6 @@ static bool try_bind(Object *delegate, Object *target, Method *method, uint32_t 
 
 int32_t corelib_bind_delegate_to_method(Object **delegate, Object **target, Method *method, UNUSED_QCALL_TYPE,
                                         uint32_t flags) {
-    if (method->traits & TRAIT_OPEN)
-        runtime_throw_resource("System.ArgumentException", "Arg_UnboundGenParam", NULL);
     return try_bind(*delegate, *target, method, flags);
 }
 
@@ -98,7 +96,7 @@ static bool try_bind_by_name(Object *delegate, Object *target, Type *type, const
         if ((flags & BIND_IGNORING_CASE ? strcasecmp : strcmp)(md_get_string(image, token, MD_METHOD_DEF_NAME), name))
             continue;
         Method *method = OR_THROW(method_from_definition, type, token);
-        if (!(method->traits & TRAIT_OPEN) && try_bind(delegate, target, method, flags))
+        if (try_bind(delegate, target, method, flags))
             return true;
     }
     return false;

@@ -7,6 +7,7 @@
 #include "runtime/dispatch.h"
 #include "runtime/exception.h"
 #include "runtime/fatal.h"
+#include "runtime/managed_thread.h"
 #include "support/array.h"
 #include "support/unicode.h"
 
@@ -116,6 +117,10 @@ int32_t corelib_processor_count(void) {
     return (int32_t)(count && count <= MOST_PROCESSORS ? count : limits_processor_count());
 }
 
+int32_t corelib_managed_thread_id(void) {
+    return runtime_this_thread->id;
+}
+
 int32_t corelib_get_exit_code(void) {
     return runtime.exit_code;
 }
@@ -157,6 +162,7 @@ ENTRY_POINT_AREA(environment,
     QCALL("FreeEnvironmentStringsW", corelib_free_variables),
     QCALL("FormatMessageW", corelib_format_message),
     QCALL("Environment_GetProcessorCount", corelib_processor_count),
+    FCALL("System.Environment", "get_CurrentManagedThreadId", corelib_managed_thread_id),
     FCALL("System.Environment", "get_ExitCode", corelib_get_exit_code),
     FCALL("System.Environment", "set_ExitCode", corelib_set_exit_code),
     QCALL("Environment_Exit", runtime_exit),

@@ -46,6 +46,9 @@ class Chameleon(int id, Type implementation) : IDynamicInterfaceCastable, IPlain
     public RuntimeTypeHandle GetInterfaceImplementation(RuntimeTypeHandle handle) => Implementation?.TypeHandle ?? default;
 }
 
+// `dotnet` remembers an implementation for the whole type, though it asks each object about casts.
+class FrenchChameleon(int id) : Chameleon(id, typeof(IFrench));
+
 static class Program
 {
     static void Try(string what, Action action)
@@ -58,7 +61,7 @@ static class Program
 
     static void Main()
     {
-        object[] all = [new Chameleon(1, typeof(IEnglish)), new Chameleon(2, null), new Chameleon(3, typeof(IFrench))];
+        object[] all = [new Chameleon(1, typeof(IEnglish)), new Chameleon(2, null), new FrenchChameleon(3)];
         for (int round = 0; round < 2; round++)
             foreach (object one in all)
             {
