@@ -1,6 +1,7 @@
 /* Exceptions' stack traces and messages, and System.Diagnostics.StackTrace. */
 #include "corelib/corelib.h"
 #include "runtime/binding.h"
+#include "runtime/image.h"
 #include "runtime/stack_trace.h"
 
 #include <stdio.h>
@@ -62,9 +63,7 @@ void corelib_get_stack_frames(Object **helper, int32_t needs_sources, Object **e
 }
 
 Method *corelib_method_from_instruction(const void *instruction) {
-    RawFrame raw = {.subject = return_site_function(instruction), .kind = FRAME_MACHINE};
-    StackFrame frame;
-    return raw.subject && frame_decode(raw, &frame) ? frame.method : NULL;
+    return image_method_at(return_site_function(instruction));
 }
 
 void corelib_frozen_stack_trace(Object **exception, Object **trace) {

@@ -62,11 +62,18 @@ RawFrame frame_raw(const FrameCursor *cursor) {
         const InterpretedFrame *frame = (const InterpretedFrame *)cursor->record;
         return (RawFrame){frame->code->method, frame_position(frame)->il_offset, FRAME_INTERPRETED};
     }
-    return (RawFrame){cursor->kind == FRAME_MACHINE ? cursor->site->function : NULL, UINT32_MAX, cursor->kind};
+    return (RawFrame){cursor->kind == FRAME_MACHINE ? cursor->site : NULL, UINT32_MAX, cursor->kind};
+}
+
+static Method *method_of_site(ReturnSite *site) {
+    Method *method = LOAD_ACQUIRE(site->method);
+    if (!method && (method = image_method_at(site->function)))
+        STORE_RELEASE(site->method, method);
+    return method;
 }
 
 bool frame_decode(RawFrame raw, StackFrame *frame) {
-    Method *method = raw.kind == FRAME_MACHINE ? image_method_at(raw.subject) : (Method *)raw.subject;
+    Method *method = raw.kind == FRAME_MACHINE ? method_of_site((ReturnSite *)raw.subject) : (Method *)raw.subject;
     *frame = (StackFrame){method, raw.il_offset};
     return method && (method->kind == METHOD_DECLARED || method->kind == METHOD_DYNAMIC);
 }

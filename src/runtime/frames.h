@@ -78,7 +78,7 @@ static inline const InterpretedPosition *frame_position(const InterpretedFrame *
 
 /* A frame as it is cheapest to note down. */
 typedef struct RawFrame {
-    const void *subject; /* a Method, or where a machine frame's function starts */
+    const void *subject; /* a Method, or a machine frame's ReturnSite */
     uint32_t il_offset;
     uint32_t kind; /* FrameKind */
 } RawFrame;

@@ -11,6 +11,7 @@ typedef struct ReturnSite {
     uint32_t arguments_size;             /* pushed for the call, and not expected by the pad */
     /* Where the function keeps its caller's MachineState.saved, from its frame pointer; 0 for what it leaves alone. */
     int32_t saved_offsets[SAVED_REGISTER_COUNT];
+    struct Method *method; /* for frame_decode to fill */
     struct ReturnSite *next;
 } ReturnSite;
 
