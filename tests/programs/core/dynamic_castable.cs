@@ -48,6 +48,7 @@ class Chameleon(int id, Type implementation) : IDynamicInterfaceCastable, IPlain
 
 // `dotnet` remembers an implementation for the whole type, though it asks each object about casts.
 class FrenchChameleon(int id) : Chameleon(id, typeof(IFrench));
+class FickleChameleon() : Chameleon(7, typeof(IEnglish));
 
 static class Program
 {
@@ -79,8 +80,8 @@ static class Program
         Try("cast refused", () => _ = (INamed)all[1]);
         Try("own exception", () => _ = (IDisposable)all[0]);
         Try("unmarked", () => ((IUnmarked)new Chameleon(6, typeof(IUnmarkedBody))).Run());
-        INamed fickle = (INamed)all[0];
-        ((Chameleon)all[0]).Implementation = null;
+        var fickle = (INamed)new FickleChameleon();
+        ((Chameleon)fickle).Implementation = null;
         Try("changed its mind", () => fickle.Name());
     }
 }
