@@ -30,6 +30,11 @@ int64_t corelib_answer_zero(void) {
     return 0;
 }
 
+/* There is no debugger to start, which `dotnet` does not count as a failure. */
+int32_t corelib_launch_debugger(void) {
+    return true;
+}
+
 /* For providers and events, whose handles CoreLib only passes back, and tests against null. */
 const void *corelib_tracing_handle(void) {
     static const char handle;
@@ -96,9 +101,12 @@ ENTRY_POINT_AREA(diagnostics,
     QCALL("DebugDebugger_Log", corelib_ignore),
     QCALL("DebugDebugger_IsLoggingHelper", corelib_answer_zero),
     QCALL("DebugDebugger_IsManagedDebuggerAttached", corelib_answer_zero),
-    QCALL("DebugDebugger_Launch", corelib_answer_zero),
+    QCALL("DebugDebugger_Launch", corelib_launch_debugger),
     QCALL("AssemblyNative_IsApplyUpdateSupported", corelib_answer_zero),
     QCALL("AssemblyNative_ApplyUpdate", corelib_apply_update),
+    /* Only Windows has structured exceptions to describe. */
+    FCALL("System.Runtime.InteropServices.Marshal", "GetExceptionPointers", corelib_answer_zero),
+    FCALL("System.Runtime.InteropServices.Marshal", "GetExceptionCode", corelib_answer_zero),
     /* No method is ever compiled at run time. */
     FCALL("System.Runtime.JitInfo", "GetCompiledILBytes", corelib_answer_zero),
     FCALL("System.Runtime.JitInfo", "GetCompiledMethodCount", corelib_answer_zero),

@@ -3,11 +3,10 @@
 #include "platform/memory.h"
 #include "platform/process.h"
 #include "platform/processor.h"
-#include "runtime/binding.h"
-#include "runtime/dispatch.h"
 #include "runtime/exception.h"
 #include "runtime/fatal.h"
 #include "runtime/managed_thread.h"
+#include "runtime/runtime.h"
 #include "support/array.h"
 #include "support/unicode.h"
 
@@ -17,8 +16,6 @@
 /* These calls are in Win32's form, and report its error codes through errno. */
 enum { WIN32_INVALID_PARAMETER = 87, WIN32_VARIABLE_NOT_FOUND = 203 };
 enum { MOST_PROCESSORS = 0xFFFF };
-
-BIND_METHOD(to_string, "System.Object", "ToString", "");
 
 /* NAME=VALUE. The program changes a copy, as changing the C library's would race with native code that reads it. */
 static ARRAY(char *) variables;
@@ -129,29 +126,22 @@ void corelib_set_exit_code(int32_t status) {
     runtime.exit_code = status;
 }
 
-typedef struct Description {
-    Object *exception;
-    String *text;
-} Description;
-
-static void describe(void *context) {
-    Description *description = context;
-    String *(*call)(Object *) = runtime_find_dynamic(description->exception, bound_method(&to_string));
-    description->text = call(description->exception);
-}
-
 void corelib_fail_fast(UNUSED void *mark, const uint16_t *message, Object **exception, const uint16_t *source) {
-    Description description = {.exception = *exception};
-    if (*exception)
-        runtime_try(describe, &description);
     Text text = {0};
-    text_append(&text, "Process terminated.\n");
+    text_append(&text, "Process terminated.
+");
     runtime_append_utf16z(&text, source);
-    text_append(&text, source ? "\n" : "");
+    text_append(&text, source ? "
+" : "");
     runtime_append_utf16z(&text, message);
-    text_append(&text, description.text ? "\n" : "");
-    runtime_append_string(&text, description.text);
-    runtime_fatal("%s", text_string(&text));
+    text_append_char(&text, '
+');
+    if (*exception) {
+        runtime_describe_exception(&text, *exception);
+        text_append_char(&text, '
+');
+    }
+    runtime_die(text_string(&text));
 }
 
 // clang-format off

@@ -6,6 +6,7 @@
 #include "runtime/exception.h"
 #include "runtime/fatal.h"
 #include "runtime/image.h"
+#include "runtime/managed_thread.h"
 #include "runtime/statics.h"
 #include "runtime/thread.h"
 
@@ -83,17 +84,15 @@ const Signature *runtime_signature(Method *method) {
     return OR_THROW(method_signature, method);
 }
 
-static _Thread_local bool is_running_exit_handlers;
-
 static void run_exit_handlers(UNUSED void *context) {
-    is_running_exit_handlers = true;
     ((void (*)(void))bound_entry(&on_process_exit))();
 }
 
-/* A handler may change the status, or exit again. Any other thread that comes second waits for the end. */
+/* Handlers run as the finalizer thread, so an exit from that thread runs none. They may change the status.
+ * Any other thread that comes second waits for the end. */
 void runtime_exit(int status) {
     static uint32_t is_exiting;
-    if (is_running_exit_handlers)
+    if (runtime_this_thread == runtime_finalizer_record())
         exit(status);
     if (__atomic_exchange_n(&is_exiting, true, __ATOMIC_ACQ_REL)) {
         gc_enter_native();
