@@ -128,18 +128,14 @@ void corelib_set_exit_code(int32_t status) {
 
 void corelib_fail_fast(UNUSED void *mark, const uint16_t *message, Object **exception, const uint16_t *source) {
     Text text = {0};
-    text_append(&text, "Process terminated.
-");
+    text_append(&text, "Process terminated.\n");
     runtime_append_utf16z(&text, source);
-    text_append(&text, source ? "
-" : "");
+    text_append(&text, source ? "\n" : "");
     runtime_append_utf16z(&text, message);
-    text_append_char(&text, '
-');
+    text_append_char(&text, '\n');
     if (*exception) {
         runtime_describe_exception(&text, *exception);
-        text_append_char(&text, '
-');
+        text_append_char(&text, '\n');
     }
     runtime_die(text_string(&text));
 }
