@@ -192,9 +192,9 @@ Type *type_make(TypeKind kind, Type *element, uint32_t rank, Error *error) {
     const char *objection = element_objection(kind, element, key.number);
     if (!objection)
         return intern(&key, 0, error);
-    /* The message names the type that cannot be made. */
+    /* The message names the type that cannot be made, or the byref that it would be made of. */
     Type refused = {.module = key.module, .arguments = &element, .kind = kind, .number = MIN(key.number, UINT8_MAX)};
-    fail_type(error, &refused, objection);
+    fail_type(error, element->kind == TYPE_BYREF ? element : &refused, objection);
     return NULL;
 }
 

@@ -85,6 +85,10 @@ int32_t reflection_field_data(Field *field, const void **address, uint32_t *size
     return true;
 }
 
+static bool has_initialized(Type *type) {
+    return LOAD_ACQUIRE(type->auxiliary.flags) & AUXILIARY_INITIALIZED;
+}
+
 static void run_class_constructor(void *type) {
     runtime_initialize(type);
 }
@@ -97,7 +101,7 @@ static bool initialize_owner(Field *field) {
     Object *failure = runtime_try(run_class_constructor, owner);
     if (failure)
         runtime_throw(reflection_construct(bound_method(&invocation_exception), (void *[]){&failure}));
-    return LOAD_ACQUIRE(owner->auxiliary.flags) & AUXILIARY_INITIALIZED;
+    return has_initialized(owner);
 }
 
 static Type *accessible_type(void *handle) {
@@ -107,20 +111,26 @@ static Type *accessible_type(void *handle) {
     return type;
 }
 
-/* `value` suits the type: null, an instance, a box of the same size, or a Pointer. */
+/* Code may have been compiled for the value that a read-only static had when its type was initialized. */
+static void require_writable(const Field *field) {
+    bool is_read_only = field->storage != FIELD_INSTANCE && (field->attributes & MD_FIELD_INIT_ONLY);
+    if (field->storage != FIELD_DATA && !(is_read_only && has_initialized(field->owner)))
+        return;
+    Text owner = {0};
+    type_write_name(&owner, field->owner, NAME_NAMESPACE);
+    runtime_throw_new("System.FieldAccessException",
+                      "Cannot set initonly static field '%s' after type '%s' is initialized.", field_name(field),
+                      reflection_keep_text(&owner));
+}
+
+/* CoreLib has made `value` null, an instance, a Pointer, or a box with the type's layout: even a Nullable's. */
 static void store(Field *field, void *instance, Type *type, Object *value) {
-    if (field->storage == FIELD_DATA)
-        runtime_throw_new("System.FieldAccessException", "Cannot set the read-only data field '%s'.",
-                          field_name(field));
+    require_writable(field);
     void *place = field_address(field, instance);
     if (type->scalar == SCALAR_REFERENCE) {
         gc_store(place, value);
     } else if (!value) {
         runtime_copy_value(type, place, reflection_scratch(type->value_size));
-    } else if (type_has(type, TRAIT_NULLABLE)) {
-        uint64_t nullable[type->value_size / sizeof(uint64_t) + 1];
-        runtime_unbox_nullable(nullable, type, value);
-        runtime_copy_value(type, place, nullable);
     } else if (type->kind == TYPE_POINTER && value->type == bound_type(&pointer_value)) {
         *(void **)place = FIELD_OF(void *, value, pointer_value);
     } else {
@@ -181,16 +191,26 @@ void reflection_field_get_direct(Field *field, const TypedReference *reference, 
 
 BIND_METHOD(type_check_value, "System.RuntimeType", "CheckValue", "Object&,Binder,CultureInfo,BindingFlags");
 
+typedef struct Conversion {
+    Object *type;
+    Object *value;
+} Conversion;
+
+/* Widens a primitive, and throws when the value does not suit. */
+static void convert(void *context) {
+    enum { EXACT_BINDING = 0x10000 };
+    Conversion *conversion = context;
+    int32_t (*check)(Object *, Object **, Object *, Object *, int32_t) = bound_entry(&type_check_value);
+    check(conversion->type, &conversion->value, NULL, NULL, EXACT_BINDING);
+}
+
 void reflection_field_set_direct(Field *field, const TypedReference *reference, Object **value, QCALL_TYPE(type),
                                  UNUSED Object **owner, UNUSED void *owner_handle) {
-    enum { EXACT_BINDING = 0x10000 };
     void *instance = referenced_fields(field, reference);
-    Object *converted = *value;
-    /* Widens a primitive, and throws when the value does not suit. */
-    int32_t (*check)(Object *, Object **, Object *, Object *, int32_t) = bound_entry(&type_check_value);
-    if (converted && !type_has(type_from_handle(type), TRAIT_NULLABLE))
-        check(*type_object, &converted, NULL, NULL, EXACT_BINDING);
-    store(field, instance, accessible_type(type), converted);
+    Conversion conversion = {*type_object, *value};
+    if (runtime_try(convert, &conversion))
+        throw_mismatch();
+    store(field, instance, accessible_type(type), conversion.value);
 }
 
 #define FIELD_FCALL(name, function) FCALL("System.RuntimeFieldHandle", name, function)

@@ -41,6 +41,10 @@ static Object *call_and_box(Method *method, void *self, void *const *arguments) 
     return reflection_box(reflection_load(type_element(type)), referent);
 }
 
+static Object *call_on_object(Method *method, Object *object, void *const *arguments) {
+    return call_and_box(method, type_has(method->owner, TRAIT_VALUE_TYPE) ? object_data(object) : &object, arguments);
+}
+
 static bool same_types(TypeList left, TypeList right) {
     return left.count == right.count && memcmp(left.items, right.items, left.count * sizeof(Type *)) == 0;
 }
@@ -76,9 +80,8 @@ Object *reflection_construct(Method *constructor, void *const *arguments) {
         return call_and_box(string_factory(constructor), NULL, arguments);
 
     Object *object = runtime_new(type);
-    void *self = type_has(type, TRAIT_VALUE_TYPE) ? object_data(object) : (void *)object;
-    call_and_box(constructor, &self, arguments);
-    return type_has(type, TRAIT_NULLABLE) ? runtime_box(type, self) : object;
+    call_on_object(constructor, object, arguments);
+    return type_has(type, TRAIT_NULLABLE) ? runtime_box(type, object_data(object)) : object;
 }
 
 static Method *dispatch(Object *target, Method *method) {
@@ -92,17 +95,13 @@ static Method *dispatch(Object *target, Method *method) {
 static Object *call_on_nullable(Method *method, Object *target, void *const *arguments) {
     uint64_t value[VALUE_WORDS(method->owner)];
     runtime_unbox_nullable(value, method->owner, target);
-    void *self = value;
-    return call_and_box(method, &self, arguments);
+    return call_and_box(method, value, arguments);
 }
 
 static Object *call_on(Method *method, Object *target, void *const *arguments) {
     if (type_has(method->owner, TRAIT_NULLABLE))
         return call_on_nullable(method, target, arguments);
-    if (method_is_virtual(method))
-        method = dispatch(target, method);
-    void *self = type_has(method->owner, TRAIT_VALUE_TYPE) ? object_data(target) : (void *)target;
-    return call_and_box(method, &self, arguments);
+    return call_on_object(method_is_virtual(method) ? dispatch(target, method) : method, target, arguments);
 }
 
 void reflection_invoke(Object **target, void **arguments, Object **signature, int32_t constructs, Object **result) {
