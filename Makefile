@@ -43,6 +43,8 @@ $(BUILD)/bin/kiln: $(BUILD)/obj/src/cli/kiln_main.c.o $(TOOLS) $(RUNTIME)
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
+# The compiler takes its roots from the bindings of all that an executable links, so it links all that too.
+$(BUILD)/lib/kiln/kiln-build: LDFLAGS += -Wl,--undefined=host_run
 $(BUILD)/lib/kiln/kiln-build: $(BUILD)/obj/src/cli/build_main.c.o $(TOOLS) $(RUNTIME)
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ $(LDLIBS) $(LLVM_LIBS) -o $@

@@ -3,6 +3,7 @@
 #include "aot/heat.h"
 #include "aot/overrides.h"
 #include "corelib/corelib.h"
+#include "metadata/attribute.h"
 #include "metadata/tables.h"
 #include "opt/opt.h"
 #include "support/hash.h"
@@ -93,8 +94,8 @@ static void reach_multicast(Search *search, Type *delegate) {
 
 void reach_objects_of(Search *search, Type *type) {
     type = type->canonical;
-    if (type_has(type, TRAIT_OPEN | TRAIT_ABSTRACT | TRAIT_INTERFACE) || (type->kind != TYPE_NAMED && !type_is_array(type)) ||
-        !add_once(&search->compilation->constructed, type))
+    if (type_has(type, TRAIT_OPEN | TRAIT_ABSTRACT | TRAIT_INTERFACE) ||
+        (type->kind != TYPE_NAMED && !type_is_array(type)) || !add_once(&search->compilation->constructed, type))
         return;
     overrides_add_receiver(&search->instance_calls, type);
     if (type_has(type, TRAIT_DELEGATE))
@@ -109,10 +110,11 @@ void reach_class_constructor(Search *search, Type *type) {
 
 /* Constructors and accessors are what serializers and containers call. */
 static void reach_by_reflection(Search *search, Type *type) {
-    if (type->kind != TYPE_NAMED || type->module->is_framework || type_has(type, TRAIT_OPEN | TRAIT_INTERFACE | TRAIT_DELEGATE))
+    if (type->kind != TYPE_NAMED || type->module->is_framework ||
+        type_has(type, TRAIT_OPEN | TRAIT_INTERFACE | TRAIT_DELEGATE))
         return;
     reach_objects_of(search, type);
-    MD_EACH(token, md_methods(module_metadata(type->module), type->token)) {
+    MD_EACH (token, md_methods(module_metadata(type->module), type->token)) {
         Error ignored;
         Method *method = method_from_definition(type->canonical, token, &ignored);
         if (method && (method->attributes & MD_METHOD_SPECIAL_NAME))
@@ -121,6 +123,12 @@ static void reach_by_reflection(Search *search, Type *type) {
 }
 
 static void note_type(Search *search, Type *type);
+
+static bool may_construct(const MdImage *metadata, MdToken generic_parameter) {
+    return (md_get(metadata, generic_parameter, MD_GENERIC_PARAM_FLAGS) & MD_GENERIC_DEFAULT_CONSTRUCTOR) ||
+           md_find_attribute(metadata, generic_parameter, "System.Diagnostics.CodeAnalysis",
+                             "DynamicallyAccessedMembersAttribute");
+}
 
 /* Shared code reaches a reference type's static virtual methods and its `new()` through a dictionary, so it does not
  * name them. */
@@ -134,8 +142,7 @@ static void note_arguments(Search *search, Module *module, MdToken generic, Type
             continue;
         if (add_once(&search->arguments, argument->canonical))
             overrides_add_receiver(&search->static_calls, argument->canonical);
-        bool is_made = md_get(metadata, md_range_at(parameters, i), MD_GENERIC_PARAM_FLAGS) & MD_GENERIC_DEFAULT_CONSTRUCTOR;
-        if (is_made && type_default_constructor(argument)) {
+        if (may_construct(metadata, md_range_at(parameters, i)) && type_default_constructor(argument)) {
             reach_objects_of(search, argument);
             reach_method(search, type_default_constructor(argument), HEAT_COLD);
         }
@@ -168,7 +175,8 @@ static void scan_handle(Search *search, const IrHandle *handle, uint8_t heat) {
     case HANDLE_ENTRY:
         /* With placeholders, the runtime makes the entry that supplies the context. */
         note_method(search, handle->method);
-        reach_method(search, ir_handle_has_placeholder(handle) ? handle->method : method_entry_body(handle->method), heat);
+        reach_method(search, ir_handle_has_placeholder(handle) ? handle->method : method_entry_body(handle->method),
+                     heat);
         break;
     case HANDLE_CONSTRAINED_ENTRY:
         reach_virtual_method(search, handle->method, heat);
@@ -183,7 +191,8 @@ static void scan_handle(Search *search, const IrHandle *handle, uint8_t heat) {
     }
 }
 
-static void scan_instruction(Search *search, const IrFunction *function, const IrInstruction *instruction, uint8_t heat) {
+static void scan_instruction(Search *search, const IrFunction *function, const IrInstruction *instruction,
+                             uint8_t heat) {
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         const IrValueInfo *operand = ir_value(function, instruction->operands[i]);
         if (operand->kind != VALUE_HANDLE)
@@ -258,7 +267,8 @@ static void run_queues(Search *search) {
         if (reached->is_queued) {
             reached->is_queued = false;
             visit(search, reached);
-            compilation_progress(search->compilation, "Finding reachable methods", search->compilation->reached.count, 0);
+            compilation_progress(search->compilation, "Finding reachable methods", search->compilation->reached.count,
+                                 0);
         }
         heat = HEAT_MAXIMUM + 1;
     }
@@ -288,7 +298,8 @@ static void reach_entry_point(Search *search) {
     Module *module = &search->compilation->loader.modules[0];
     Error error;
     if (module_open(module, &error))
-        search->entry_point = resolve_method(module, md_entry_point(module_metadata(module)), (GenericContext){0}, &error);
+        search->entry_point =
+            resolve_method(module, md_entry_point(module_metadata(module)), (GenericContext){0}, &error);
     if (!search->entry_point) {
         warn(search->compilation, module, NULL, &error);
         return;
@@ -302,7 +313,8 @@ static const char *find_setting(void *compilation, const char *name) {
 }
 
 bool find_reachable(Compilation *compilation, Error *error) {
-    IrEnvironment environment = {.context = compilation, .find_native = corelib_find_native, .find_setting = find_setting};
+    IrEnvironment environment = {
+        .context = compilation, .find_native = corelib_find_native, .find_setting = find_setting};
     Search search = {.compilation = compilation, .optimiser = optimiser_new(&environment)};
     search.instance_calls = search.static_calls = (Overrides){.context = &search, .reach = reach_override};
     bool has_roots = reach_runtime_roots(&search, &compilation->loader.loader, error);
