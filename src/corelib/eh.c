@@ -122,7 +122,7 @@ void corelib_message_for_result(uint32_t result, String **message) {
 
 // clang-format off
 ENTRY_POINT_AREA(eh,
-    OVERRIDE(HELPER, "InitializeSourceInfo", corelib_collect_stack_frames),
+    OVERRIDE(HELPER, "InitializeSourceInfo", NULL, corelib_collect_stack_frames),
     QCALL("StackTrace_GetStackFramesInternal", corelib_get_stack_frames),
     QCALL("StackFrame_GetMethodDescFromNativeIP", corelib_method_from_instruction),
     QCALL("ExceptionNative_GetFrozenStackTrace", corelib_frozen_stack_trace),
