@@ -103,11 +103,6 @@ int32_t corelib_free_variables(uint16_t *block) {
     return true;
 }
 
-/* Only Windows has texts for Win32's errors. Without one, CoreLib reports the number. */
-int32_t corelib_format_message(void) {
-    return 0;
-}
-
 int32_t corelib_processor_count(void) {
     const char *setting = getenv("DOTNET_PROCESSOR_COUNT");
     unsigned long count = setting ? strtoul(setting, NULL, 10) : 0;
@@ -146,7 +141,6 @@ ENTRY_POINT_AREA(environment,
     QCALL("SetEnvironmentVariableW", corelib_set_variable),
     QCALL("GetEnvironmentStringsW", corelib_get_variables),
     QCALL("FreeEnvironmentStringsW", corelib_free_variables),
-    QCALL("FormatMessageW", corelib_format_message),
     QCALL("Environment_GetProcessorCount", corelib_processor_count),
     FCALL("System.Environment", "get_CurrentManagedThreadId", corelib_managed_thread_id),
     FCALL("System.Environment", "get_ExitCode", corelib_get_exit_code),

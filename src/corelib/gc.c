@@ -165,27 +165,29 @@ static void check_region_alarm(void) {
         finish_region_callback(false);
 }
 
+int32_t corelib_gc_end_region(void) {
+    enum { ENDED, NOT_IN_PROGRESS };
+    bool was_active = gc_end_region();
+    if (!gc_has_region_alarm_rung())
+        finish_region_callback(true);
+    return was_active ? ENDED : NOT_IN_PROGRESS;
+}
+
+/* As under CoreCLR, trying to start a second region ends the first. */
 int32_t corelib_gc_start_region(int64_t size, UNUSED int32_t knows_large_size, UNUSED int64_t large_size,
                                 UNUSED int32_t forbids_full_collection) {
     enum { STARTED, NO_MEMORY, TOO_LARGE, IN_PROGRESS };
-    if (gc_region_state() == GC_REGION_ACTIVE)
+    bool was_active = gc_is_in_region();
+    corelib_gc_end_region();
+    if (was_active)
         return IN_PROGRESS;
     return gc_start_region((uint64_t)size) ? STARTED : NO_MEMORY;
-}
-
-int32_t corelib_gc_end_region(void) {
-    static const int32_t statuses[] = {
-        [GC_REGION_ACTIVE] = 0, [GC_REGION_NONE] = 1, [GC_REGION_INDUCED] = 2, [GC_REGION_EXCEEDED] = 3};
-    GcRegionState state = gc_end_region();
-    if (!gc_has_region_alarm_rung())
-        finish_region_callback(true);
-    return statuses[state];
 }
 
 int32_t corelib_gc_set_region_callback(RegionCallback *callback, int64_t size) {
     enum { REGISTERED, NOT_STARTED, NO_BUDGET, ALREADY_REGISTERED };
     RegionCallback *none = NULL;
-    if (gc_region_state() != GC_REGION_ACTIVE)
+    if (!gc_is_in_region())
         return NOT_STARTED;
     if (!__atomic_compare_exchange_n(&region_callback, &none, callback, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
         return ALREADY_REGISTERED;
@@ -254,7 +256,7 @@ int32_t corelib_gc_is_server(void) {
 }
 
 int32_t corelib_gc_latency_mode(void) {
-    if (gc_region_state() == GC_REGION_ACTIVE)
+    if (gc_is_in_region())
         return LATENCY_NO_COLLECTIONS;
     if (latency_mode >= 0)
         return latency_mode;
@@ -263,7 +265,7 @@ int32_t corelib_gc_latency_mode(void) {
 
 /* Nonzero when it is refused. */
 int32_t corelib_gc_set_latency_mode(int32_t mode) {
-    if (gc_region_state() == GC_REGION_ACTIVE)
+    if (gc_is_in_region())
         return true;
     latency_mode = mode;
     return false;
@@ -329,40 +331,43 @@ int32_t corelib_gc_refresh_limit(const LimitRequest *request) {
     return REFRESHED;
 }
 
-ENTRY_POINT_AREA(gc, QCALL("GCInterface_Collect", corelib_gc_collect),
-                 QCALL("GCInterface_AllocateNewArray", corelib_gc_allocate_array),
-                 FCALL(GC, "SuppressFinalizeInternal", gc_suppress_finalizer),
-                 QCALL("GCInterface_ReRegisterForFinalize", corelib_gc_restore_finalizer),
-                 QCALL("GCInterface_GetNextFinalizableObject", runtime_next_finalizer),
-                 QCALL("GCInterface_WaitForPendingFinalizers", runtime_wait_for_finalizers),
-                 QCALL("GCInterface_AddMemoryPressure", gc_add_pressure),
-                 QCALL("GCInterface_RemoveMemoryPressure", corelib_gc_remove_pressure),
-                 QCALL("GCInterface_RegisterFrozenSegment", corelib_gc_register_frozen),
-                 QCALL("GCInterface_UnregisterFrozenSegment", corelib_gc_unregister_frozen),
-                 FCALL(GC, "GetMaxGeneration", corelib_gc_oldest_generation),
-                 FCALL(GC, "GetGenerationInternal", gc_generation_of),
-                 FCALL(GC, "_CollectionCount", corelib_gc_collection_count),
-                 QCALL("GCInterface_GetTotalMemory", corelib_gc_in_use),
-                 FCALL(GC, "GetTotalAllocatedBytesApproximate", corelib_gc_allocated),
-                 QCALL("GCInterface_GetTotalAllocatedBytesPrecise", corelib_gc_allocated),
-                 FCALL(GC, "GetAllocatedBytesForCurrentThread", gc_allocated_by_this_thread),
-                 FCALL(GC, "_GetTotalPauseDuration", corelib_gc_total_pause),
-                 FCALL(GC, "GetLastGCPercentTimeInGC", corelib_gc_latest_pause_percent),
-                 FCALL(GC, "GetGenerationSize", corelib_gc_generation_size),
-                 QCALL("GCInterface_GetGenerationBudget", corelib_gc_generation_budget),
-                 FCALL(GC, "GetSegmentSize", corelib_gc_segment_size),
-                 FCALL(GC, "GetMemoryInfo", corelib_gc_memory_info),
-                 QCALL("GCInterface_StartNoGCRegion", corelib_gc_start_region),
-                 QCALL("GCInterface_EndNoGCRegion", corelib_gc_end_region),
-                 QCALL("GCInterface_EnableNoGCRegionCallback", corelib_gc_set_region_callback),
-                 FCALL(GC, "_RegisterForFullGCNotification", corelib_gc_start_notifying),
-                 FCALL(GC, "_CancelFullGCNotification", corelib_gc_stop_notifying),
-                 QCALL("GCInterface_WaitForFullGCApproach", corelib_gc_await_approach),
-                 QCALL("GCInterface_WaitForFullGCComplete", corelib_gc_await_completion),
-                 FCALL(SETTINGS, "get_IsServerGC", corelib_gc_is_server),
-                 FCALL(SETTINGS, "GetGCLatencyMode", corelib_gc_latency_mode),
-                 FCALL(SETTINGS, "SetGCLatencyMode", corelib_gc_set_latency_mode),
-                 FCALL(SETTINGS, "GetLOHCompactionMode", corelib_gc_compaction_mode),
-                 FCALL(SETTINGS, "SetLOHCompactionMode", corelib_gc_set_compaction_mode),
-                 QCALL("GCInterface_EnumerateConfigurationValues", corelib_gc_list_settings),
-                 QCALL("GCInterface_RefreshMemoryLimit", corelib_gc_refresh_limit));
+// clang-format off
+ENTRY_POINT_AREA(gc,
+    QCALL("GCInterface_Collect", corelib_gc_collect),
+    QCALL("GCInterface_AllocateNewArray", corelib_gc_allocate_array),
+    FCALL(GC, "SuppressFinalizeInternal", gc_suppress_finalizer),
+    QCALL("GCInterface_ReRegisterForFinalize", corelib_gc_restore_finalizer),
+    QCALL("GCInterface_GetNextFinalizableObject", runtime_next_finalizer),
+    QCALL("GCInterface_WaitForPendingFinalizers", runtime_wait_for_finalizers),
+    QCALL("GCInterface_AddMemoryPressure", gc_add_pressure),
+    QCALL("GCInterface_RemoveMemoryPressure", corelib_gc_remove_pressure),
+    QCALL("GCInterface_RegisterFrozenSegment", corelib_gc_register_frozen),
+    QCALL("GCInterface_UnregisterFrozenSegment", corelib_gc_unregister_frozen),
+    FCALL(GC, "GetMaxGeneration", corelib_gc_oldest_generation),
+    FCALL(GC, "GetGenerationInternal", gc_generation_of),
+    FCALL(GC, "_CollectionCount", corelib_gc_collection_count),
+    QCALL("GCInterface_GetTotalMemory", corelib_gc_in_use),
+    FCALL(GC, "GetTotalAllocatedBytesApproximate", corelib_gc_allocated),
+    QCALL("GCInterface_GetTotalAllocatedBytesPrecise", corelib_gc_allocated),
+    FCALL(GC, "GetAllocatedBytesForCurrentThread", gc_allocated_by_this_thread),
+    FCALL(GC, "_GetTotalPauseDuration", corelib_gc_total_pause),
+    FCALL(GC, "GetLastGCPercentTimeInGC", corelib_gc_latest_pause_percent),
+    FCALL(GC, "GetGenerationSize", corelib_gc_generation_size),
+    QCALL("GCInterface_GetGenerationBudget", corelib_gc_generation_budget),
+    FCALL(GC, "GetSegmentSize", corelib_gc_segment_size),
+    FCALL(GC, "GetMemoryInfo", corelib_gc_memory_info),
+    QCALL("GCInterface_StartNoGCRegion", corelib_gc_start_region),
+    QCALL("GCInterface_EndNoGCRegion", corelib_gc_end_region),
+    QCALL("GCInterface_EnableNoGCRegionCallback", corelib_gc_set_region_callback),
+    FCALL(GC, "_RegisterForFullGCNotification", corelib_gc_start_notifying),
+    FCALL(GC, "_CancelFullGCNotification", corelib_gc_stop_notifying),
+    QCALL("GCInterface_WaitForFullGCApproach", corelib_gc_await_approach),
+    QCALL("GCInterface_WaitForFullGCComplete", corelib_gc_await_completion),
+    FCALL(SETTINGS, "get_IsServerGC", corelib_gc_is_server),
+    FCALL(SETTINGS, "GetGCLatencyMode", corelib_gc_latency_mode),
+    FCALL(SETTINGS, "SetGCLatencyMode", corelib_gc_set_latency_mode),
+    FCALL(SETTINGS, "GetLOHCompactionMode", corelib_gc_compaction_mode),
+    FCALL(SETTINGS, "SetLOHCompactionMode", corelib_gc_set_compaction_mode),
+    QCALL("GCInterface_EnumerateConfigurationValues", corelib_gc_list_settings),
+    QCALL("GCInterface_RefreshMemoryLimit", corelib_gc_refresh_limit));
+// clang-format on

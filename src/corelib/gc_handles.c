@@ -63,19 +63,22 @@ void corelib_unregister_frame(FrameRegistration *registration) {
         gc_remove_roots(registration->references);
 }
 
-ENTRY_POINT_AREA(gc_handles, FCALL(HANDLE, "_InternalAlloc", corelib_handle_new),
-                 QCALL("GCHandle_InternalAllocWithGCTransition", corelib_handle_new_slowly),
-                 FCALL(HANDLE, "_InternalFree", corelib_handle_free),
-                 QCALL("GCHandle_InternalFreeWithGCTransition", gc_handle_free),
-                 FCALL(HANDLE, "InternalSet", gc_handle_set),
-                 FCALL(HANDLE, "InternalCompareExchange", gc_handle_compare_exchange),
-                 FCALL(DEPENDENT, "InternalAlloc", corelib_dependent_new),
-                 QCALL("DependentHandle_InternalAllocWithGCTransition", corelib_dependent_new_slowly),
-                 FCALL(DEPENDENT, "InternalFree", corelib_handle_free),
-                 QCALL("DependentHandle_InternalFreeWithGCTransition", gc_handle_free),
-                 FCALL(DEPENDENT, "InternalGetDependent", gc_handle_dependent),
-                 FCALL(DEPENDENT, "InternalGetTargetAndDependent", corelib_dependent_get_both),
-                 FCALL(DEPENDENT, "InternalSetDependent", gc_handle_set_dependent),
-                 FCALL(DEPENDENT, "InternalSetTargetToNull", corelib_dependent_clear_target),
-                 FCALL(REGISTRATION, "RegisterForGCReporting", corelib_register_frame),
-                 FCALL(REGISTRATION, "UnregisterForGCReporting", corelib_unregister_frame));
+// clang-format off
+ENTRY_POINT_AREA(gc_handles,
+    FCALL(HANDLE, "_InternalAlloc", corelib_handle_new),
+    QCALL("GCHandle_InternalAllocWithGCTransition", corelib_handle_new_slowly),
+    FCALL(HANDLE, "_InternalFree", corelib_handle_free),
+    QCALL("GCHandle_InternalFreeWithGCTransition", gc_handle_free),
+    FCALL(HANDLE, "InternalSet", gc_handle_set),
+    FCALL(HANDLE, "InternalCompareExchange", gc_handle_compare_exchange),
+    FCALL(DEPENDENT, "InternalAlloc", corelib_dependent_new),
+    QCALL("DependentHandle_InternalAllocWithGCTransition", corelib_dependent_new_slowly),
+    FCALL(DEPENDENT, "InternalFree", corelib_handle_free),
+    QCALL("DependentHandle_InternalFreeWithGCTransition", gc_handle_free),
+    FCALL(DEPENDENT, "InternalGetDependent", gc_handle_dependent),
+    FCALL(DEPENDENT, "InternalGetTargetAndDependent", corelib_dependent_get_both),
+    FCALL(DEPENDENT, "InternalSetDependent", gc_handle_set_dependent),
+    FCALL(DEPENDENT, "InternalSetTargetToNull", corelib_dependent_clear_target),
+    FCALL(REGISTRATION, "RegisterForGCReporting", corelib_register_frame),
+    FCALL(REGISTRATION, "UnregisterForGCReporting", corelib_unregister_frame));
+// clang-format on

@@ -24,6 +24,21 @@ enum {
     WIN32_TOO_MANY_POSTS = 298,
 };
 
+/* Of the failures that CoreLib has no message of its own for. */
+static const char *const error_texts[] = {
+    [WIN32_INVALID_HANDLE] = "The handle is invalid.",
+    [WIN32_INVALID_PARAMETER] = "The parameter is incorrect.",
+    [WIN32_OPEN_FAILED] = "The system cannot open the device or file specified.",
+    [WIN32_INVALID_NAME] = "The filename, directory name, or volume label syntax is incorrect.",
+};
+
+/* Given no text, CoreLib reports the number. */
+int32_t corelib_format_message(UNUSED int32_t flags, UNUSED void *source, uint32_t code, UNUSED int32_t language,
+                               uint16_t *buffer, int32_t capacity, UNUSED void *arguments) {
+    const char *text = code < COUNT_OF(error_texts) ? error_texts[code] : NULL;
+    return text && strlen(text) < (size_t)capacity ? (int32_t)utf8_to_utf16(text, strlen(text), buffer) : 0;
+}
+
 /* A program may put any number in a SafeWaitHandle, so a handle is not an address but an index, plus one. */
 typedef uintptr_t Handle;
 
@@ -225,12 +240,20 @@ int32_t corelib_signal_and_wait(Handle signalled, Handle awaited, int32_t millis
     return waitable_wait(&waitable, 1, WAIT_ANY, milliseconds);
 }
 
-ENTRY_POINT_AREA(waits, QCALL("CloseHandle", corelib_close_handle), QCALL("CreateEventExW", corelib_create_event),
-                 QCALL("SetEvent", corelib_set_event), QCALL("ResetEvent", corelib_reset_event),
-                 QCALL("CreateSemaphoreExW", corelib_create_semaphore),
-                 QCALL("ReleaseSemaphore", corelib_release_semaphore), QCALL("PAL_CreateMutexW", corelib_create_mutex),
-                 QCALL("PAL_OpenMutexW", corelib_open_mutex), QCALL("ReleaseMutex", corelib_release_mutex),
-                 QCALL("WaitHandle_WaitOneCore", corelib_wait_one),
-                 QCALL("WaitHandle_WaitOnePrioritized", corelib_wait_first),
-                 QCALL("WaitHandle_WaitMultipleIgnoringSyncContext", corelib_wait_several),
-                 QCALL("WaitHandle_SignalAndWait", corelib_signal_and_wait));
+// clang-format off
+ENTRY_POINT_AREA(waits,
+    QCALL("FormatMessageW", corelib_format_message),
+    QCALL("CloseHandle", corelib_close_handle),
+    QCALL("CreateEventExW", corelib_create_event),
+    QCALL("SetEvent", corelib_set_event),
+    QCALL("ResetEvent", corelib_reset_event),
+    QCALL("CreateSemaphoreExW", corelib_create_semaphore),
+    QCALL("ReleaseSemaphore", corelib_release_semaphore),
+    QCALL("PAL_CreateMutexW", corelib_create_mutex),
+    QCALL("PAL_OpenMutexW", corelib_open_mutex),
+    QCALL("ReleaseMutex", corelib_release_mutex),
+    QCALL("WaitHandle_WaitOneCore", corelib_wait_one),
+    QCALL("WaitHandle_WaitOnePrioritized", corelib_wait_first),
+    QCALL("WaitHandle_WaitMultipleIgnoringSyncContext", corelib_wait_several),
+    QCALL("WaitHandle_SignalAndWait", corelib_signal_and_wait));
+// clang-format on

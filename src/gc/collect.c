@@ -119,10 +119,16 @@ void gc_unlock(void) {
         notify();
 }
 
-void gc_collect(int32_t generation, bool shrinks) {
+static __attribute__((noinline)) void collect_for_program(int32_t generation, bool shrinks) {
     lock_acquire(&gc_heap.lock);
     gc_collect_locked(generation, shrinks ? GC_FOR_SHRINKING : GC_FOR_PROGRAM);
     gc_unlock();
+}
+
+/* A program that asks usually wants to see something die, which the gaps in the frames below could prevent. */
+void gc_collect(int32_t generation, bool shrinks) {
+    gc_clear_dead_stack();
+    collect_for_program(generation, shrinks);
 }
 
 int32_t gc_generation_of(Object *object) {

@@ -37,19 +37,12 @@ bool gc_has_finalizable(void);
 void gc_suppress_finalizer(Object *object);
 void gc_restore_finalizer(Object *object);
 
-/* A stretch of the program in which the collector promises not to run. */
-typedef enum GcRegionState {
-    GC_REGION_NONE,
-    GC_REGION_ACTIVE,
-    GC_REGION_INDUCED,  /* ended by gc_collect */
-    GC_REGION_EXCEEDED, /* ended by allocating more than was asked for */
-} GcRegionState;
-
-/* Collects first. False when the heap has no room for `size` bytes. */
+/* A region is a stretch of the program in which the collector promises not to run. Any collection ends it: one that is
+ * asked for, or that follows allocating more than `size` bytes. Starting collects, and fails when there is no room. */
 bool gc_start_region(uint64_t size);
-/* Returns the state that it ended. */
-GcRegionState gc_end_region(void);
-GcRegionState gc_region_state(void);
+/* False when there was none. */
+bool gc_end_region(void);
+bool gc_is_in_region(void);
 /* Has GcSettings.finalizers_ready called once the active region has `size` bytes allocated, and lengthens the region
  * to that if need be. False when the heap has no room. */
 bool gc_set_region_alarm(uint64_t size);

@@ -45,7 +45,7 @@ static struct {
 } pressure = {.budget = SMALLEST_PRESSURE_BUDGET};
 
 static struct {
-    GcRegionState state;
+    bool is_active;
     uint64_t size;
     uint64_t alarm_size; /* 0 for none */
     bool has_rung;
@@ -118,7 +118,7 @@ void gc_policy_note_exhaustion(void) {
 }
 
 int32_t gc_policy_due(size_t size) {
-    uint64_t budget = region.state == GC_REGION_ACTIVE ? region.size : nursery;
+    uint64_t budget = region.is_active ? region.size : nursery;
     /* What is larger than the whole budget gains nothing from a collection just after another. */
     if (charged + size <= budget || (charged < budget / 8 && old_size() < old_threshold && budget == nursery))
         return GC_NO_COLLECTION;
@@ -173,8 +173,7 @@ static uint64_t memory_to_keep(GcReason reason) {
 void gc_policy_note_collection(const GcCollection *collection, GcReason reason) {
     charged = 0;
     region.alarm_size = 0;
-    if (region.state == GC_REGION_ACTIVE)
-        region.state = reason == GC_FOR_BUDGET || reason == GC_FOR_MEMORY ? GC_REGION_EXCEEDED : GC_REGION_INDUCED;
+    region.is_active = false;
     if (collection->generation > 0) {
         note_full_collection(collection);
         gc_heap_trim(memory_to_keep(reason));
@@ -203,7 +202,7 @@ void gc_add_pressure(int64_t bytes) {
     } else {
         pressure.total += (uint64_t)bytes;
         pressure.added += (uint64_t)bytes;
-        if (pressure.added >= MAX(pressure.budget, old_size() / 2) && region.state != GC_REGION_ACTIVE &&
+        if (pressure.added >= MAX(pressure.budget, old_size() / 2) && !region.is_active &&
             clock_now() >= pressure.quiet_until)
             gc_collect_locked(GC_OLDEST_GENERATION, GC_FOR_BUDGET);
     }
@@ -217,28 +216,27 @@ static uint64_t with_slack(uint64_t size) {
 
 bool gc_start_region(uint64_t size) {
     lock_acquire(&gc_heap.lock);
-    region.state = GC_REGION_NONE;
     gc_collect_locked(GC_OLDEST_GENERATION, GC_FOR_BUDGET);
     bool has_room = size < gc_heap.reserved && has_room_for(with_slack(size));
     if (has_room) {
-        region.state = GC_REGION_ACTIVE;
+        region.is_active = true;
         region.size = with_slack(size);
     }
     gc_unlock();
     return has_room;
 }
 
-GcRegionState gc_end_region(void) {
+bool gc_end_region(void) {
     lock_acquire(&gc_heap.lock);
-    GcRegionState state = region.state;
-    region.state = GC_REGION_NONE;
+    bool was_active = region.is_active;
+    region.is_active = false;
     region.alarm_size = 0;
     lock_release(&gc_heap.lock);
-    return state;
+    return was_active;
 }
 
-GcRegionState gc_region_state(void) {
-    return __atomic_load_n(&region.state, __ATOMIC_RELAXED);
+bool gc_is_in_region(void) {
+    return __atomic_load_n(&region.is_active, __ATOMIC_RELAXED);
 }
 
 bool gc_set_region_alarm(uint64_t size) {

@@ -59,7 +59,7 @@ void gc_mark_roots(void) {
 }
 
 void gc_clear_dead_stack(void) {
-    enum { CLEARED_SIZE = 32 << 10, SPARED_SIZE = 32 << 10 };
+    enum { CLEARED_SIZE = 16 << 10, SPARED_SIZE = 32 << 10 };
     size_t room = (size_t)((uint8_t *)__builtin_frame_address(0) - gc_self.stack.low);
     if (room < CLEARED_SIZE + SPARED_SIZE)
         return;

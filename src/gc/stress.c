@@ -12,7 +12,7 @@ uint32_t gc_stress_interval;
 static void collect(void) {
     static uint32_t count;
     lock_acquire(&gc_heap.lock);
-    if (gc_region_state() != GC_REGION_ACTIVE)
+    if (!gc_is_in_region())
         gc_collect_locked(++count % FULL_INTERVAL ? 0 : GC_OLDEST_GENERATION, GC_FOR_STRESS);
     gc_unlock();
 }

@@ -356,6 +356,8 @@ LEAVE_GUARD:
     PUBLISH();
     return (Results){.first = A};
 CLEAR_FRAME:
+    FRAME->head.guard = NULL;
+    words[WORD_DISCARD].u = 0;
     memset(&A, 0, bytecode_of(FRAME)->frame_size - ((uint8_t *)&A - (uint8_t *)FRAME));
     NEXT();
 COUNT:

@@ -20,7 +20,7 @@ BIND_FIELD(type_object_handle, "System.RuntimeType", "m_handle");
 
 static void *allocated(Object *object) {
     if (UNLIKELY(!object))
-        runtime_throw_fault(FAULT_OUT_OF_MEMORY);
+        runtime_throw_new("System.OutOfMemoryException", "Exception of type 'System.OutOfMemoryException' was thrown.");
     return object;
 }
 

@@ -271,7 +271,16 @@ static void a_region_has_no_collection_until_it_is_exceeded(UNUSED void **state)
     assert_int_equal(gc_collection_count(0), count);
     for (int i = 0; i < 64 * 1024; i++)
         new_vector(&byte_vector_type, 1000);
-    assert_int_equal(gc_end_region(), GC_REGION_EXCEEDED);
+    assert_false(gc_end_region());
+}
+
+static void native_memory_brings_on_a_full_collection(UNUSED void **state) {
+    uint64_t count = gc_collection_count(2);
+    int64_t added = 0;
+    for (; gc_collection_count(2) == count && added < INT64_MAX / 2; added += MEGABYTE)
+        gc_add_pressure(MEGABYTE);
+    gc_add_pressure(-added);
+    assert_int_equal(gc_collection_count(2), count + 1);
 }
 
 #define TEST(name) cmocka_unit_test_setup(name, reset)
@@ -295,6 +304,7 @@ int main(void) {
         TEST(free_memory_goes_back_to_the_system),
         TEST(garbage_does_not_grow_the_heap_and_is_counted),
         TEST(a_region_has_no_collection_until_it_is_exceeded),
+        TEST(native_memory_brings_on_a_full_collection),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
