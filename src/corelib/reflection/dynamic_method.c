@@ -185,7 +185,6 @@ static SignatureScope scope_in(Module *module) {
 static bool read_source(Method *method, IlSource *source, Error *error) {
     *source = (IlSource){
         .scope = scope_in(method_module(method)),
-        .skips_access_checks = true,
         .context = resolver_of(method),
         .locals = read_locals,
         .token_kind = read_token_kind,

@@ -55,7 +55,6 @@ bool il_source_of_method(Method *method, IlSource *source, Error *error) {
     Module *module = method_module(method);
     *source = (IlSource){
         .scope = {.loader = module->loader, .module = module, .context = method_context(method)},
-        .skips_access_checks = module->is_framework,
         .locals = read_locals,
         .token_kind = read_token_kind,
         .type = read_type,

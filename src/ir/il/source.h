@@ -11,7 +11,6 @@ typedef struct IlSource IlSource;
 struct IlSource {
     MdBody body;          /* `locals` is only read by the function of that name */
     SignatureScope scope; /* its module decides whether thrown objects stay wrapped, and is taken to be initialized */
-    bool skips_access_checks;
     void *context;
 
     bool (*locals)(const IlSource *source, Local **locals, uint32_t *count, Error *error);

@@ -26,6 +26,11 @@ void import_fail_with(Importer *importer, ErrorKind kind, const char *message) {
     import_fail(importer, &error);
 }
 
+void import_throw_here(Importer *importer, const Error *error) {
+    ir_throw_error(&importer->builder, importer->loader, error);
+    importer->builder.block = ir_block_beside(&importer->builder);
+}
+
 void import_spend(Importer *importer, uint32_t work) {
     Attempts *attempts = importer->attempts;
     attempts->work_left -= MIN(work, attempts->work_left);

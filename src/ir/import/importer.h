@@ -122,6 +122,8 @@ static inline bool is_float_type(IrType type) {
 void import_invalid(Importer *importer, const char *rule);
 void import_fail(Importer *importer, const Error *error);
 void import_fail_with(Importer *importer, ErrorKind kind, const char *message);
+/* For what fails only when the instruction runs. What follows is imported into a block that nothing enters. */
+void import_throw_here(Importer *importer, const Error *error);
 /* Counts work that is not proportional to the IL's size, and fails the method when there has been too much. */
 void import_spend(Importer *importer, uint32_t work);
 /* Decodes the instruction that follows `previous`; false when the block ends first. */

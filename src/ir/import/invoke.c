@@ -210,13 +210,10 @@ Method *import_constrain_static(Importer *importer, Method *method, IrValue *ent
     Method *target = is_exact ? type_dispatch(type, method, &error) : type_dispatch_certain(type, method);
     if (target)
         return checked_target(importer, target);
-    if (is_exact) {
-        /* Only running the instruction fails. What follows it is imported into a block that nothing enters. */
-        ir_throw_error(&importer->builder, importer->loader, &error);
-        importer->builder.block = ir_block_beside(&importer->builder);
-    } else {
+    if (is_exact)
+        import_throw_here(importer, &error);
+    else
         *entry = constrained_entry(importer, type, method);
-    }
     return NULL;
 }
 

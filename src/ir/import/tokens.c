@@ -26,7 +26,7 @@ static bool check_type(Importer *importer, Type *type, Error *error) {
 static Type *any_type(Importer *importer, MdToken token) {
     Error error;
     Type *type = importer->source->type(importer->source, token, &error);
-    if (type && check_type(importer, type, &error) && access_check_type(importer->method, type, &error))
+    if (type && check_type(importer, type, &error))
         return type;
     import_fail(importer, &error);
     return NULL;
@@ -36,7 +36,6 @@ static Method *any_method(Importer *importer, MdToken token) {
     Error error;
     Method *method = importer->source->method(importer->source, token, &error);
     if (method && check_type(importer, method->owner, &error) &&
-        access_check_method(importer->method, method, &error) &&
         (!method->argument_count || !can_check_constraints(importer, method->traits) ||
          method_check_constraints(method, &error)))
         return method;
@@ -47,8 +46,7 @@ static Method *any_method(Importer *importer, MdToken token) {
 static Field *any_field(Importer *importer, MdToken token) {
     Error error;
     Field *field = importer->source->field(importer->source, token, &error);
-    if (field && check_type(importer, field->owner, &error) && field_type(field, &error) &&
-        access_check_field(importer->method, field, &error))
+    if (field && check_type(importer, field->owner, &error) && field_type(field, &error))
         return field;
     import_fail(importer, &error);
     return NULL;
@@ -65,11 +63,21 @@ Type *import_type(Importer *importer, MdToken token) {
     return type;
 }
 
+/* CoreCLR checks where the type is needed at run time, and not where it only gives a size. */
+static bool checks_access_to_type(IlAction action) {
+    return action == IL_BOX || action == IL_UNBOX || action == IL_UNBOX_ANY || action == IL_CAST ||
+           action == IL_IS_INSTANCE || action == IL_NEW_VECTOR || action == IL_MAKE_TYPED_REFERENCE;
+}
+
 Type *import_operand_type(Importer *importer) {
     const IlInstruction *instruction = &importer->instruction;
     if (instruction->opcode->operand == IL_OPERAND_NONE)
         return loader_known(importer->loader, instruction->opcode->detail);
-    return import_type(importer, (MdToken)instruction->operand);
+    Error error;
+    Type *type = import_type(importer, (MdToken)instruction->operand);
+    if (type && checks_access_to_type(instruction->action) && !access_check_type(importer->method, type, &error))
+        import_throw_here(importer, &error);
+    return type;
 }
 
 bool import_check_signature(Importer *importer, const Signature *signature) {
@@ -94,12 +102,19 @@ Method *import_method(Importer *importer, MdToken token, const Signature **signa
         import_fail(importer, &error);
         return NULL;
     }
+    if (!access_check_method(importer->method, method, &error))
+        import_throw_here(importer, &error);
     return import_check_signature(importer, *signature) ? method : NULL;
 }
 
 Field *import_field(Importer *importer, MdToken token) {
     Field *field = any_field(importer, token);
-    return field && !reject_open(importer, field->owner->traits) ? field : NULL;
+    if (!field || reject_open(importer, field->owner->traits))
+        return NULL;
+    Error error;
+    if (!access_check_field(importer->method, field, &error))
+        import_throw_here(importer, &error);
+    return field;
 }
 
 static void write_signature_type(Text *text, const Type *type, const char *after) {

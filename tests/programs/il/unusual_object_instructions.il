@@ -17,6 +17,7 @@
   .field public static int32 counter
   .field public static literal int32 Constant = int32(5)
   .field private static int32 secret
+  .class nested private Inner extends [mscorlib]System.Object {}
   .method public instance void .ctor() { ldarg.0 call instance void [mscorlib]System.Object::.ctor() ret }
   .method public abstract virtual instance int32 Abstract() {}
   .method public static int32 Static() { ldc.i4.1 ret }
@@ -101,9 +102,21 @@
     ldnull ldc.i4.6 stfld int32 Base::counter ldnull ldfld int32 Base::counter box [mscorlib]System.Int32 ret
   }
   .method static object StaticFormOnInstance() noinlining { ldsfld valuetype Triple Base::triple box Triple ret }
-  .method static object LiteralField() noinlining { ldsfld int32 Base::Constant box [mscorlib]System.Int32 ret }
-  .method static object PrivateField() noinlining { ldsfld int32 Base::secret box [mscorlib]System.Int32 ret }
-  .method static object PrivateMethod() noinlining { call int32 Base::Hidden() box [mscorlib]System.Int32 ret }
+  .method static object LiteralField() noinlining
+  {
+    ldstr "started, " call void [mscorlib]System.Console::Write(string)
+    ldsfld int32 Base::Constant box [mscorlib]System.Int32 ret
+  }
+  .method static object PrivateField() noinlining
+  {
+    ldstr "started, " call void [mscorlib]System.Console::Write(string)
+    ldsfld int32 Base::secret box [mscorlib]System.Int32 ret
+  }
+  .method static object PrivateMethod() noinlining
+  {
+    ldstr "started, " call void [mscorlib]System.Console::Write(string)
+    call int32 Base::Hidden() box [mscorlib]System.Int32 ret
+  }
   .method static object FieldAddressOfNull() noinlining
   {
     ldc.i8 0 call native int Program::N(int64) ldflda int64 Triple::b conv.i8 box [mscorlib]System.Int64 ret
@@ -117,13 +130,26 @@
   {
     ldc.i8 0 call native int Program::N(int64) ldc.i4.0 ldc.i4 8 call int32 Program::I(int32) initblk ldstr "fine" ret
   }
-  .method static object NewAbstract() noinlining { newobj instance void Base::.ctor() ret }
+  .method static object NewAbstract() noinlining
+  {
+    ldstr "started, " call void [mscorlib]System.Console::Write(string)
+    newobj instance void Base::.ctor() ret
+  }
   .method static object CallAbstract() noinlining
   {
+    ldstr "started, " call void [mscorlib]System.Console::Write(string)
     newobj instance void Derived::.ctor() call instance int32 Base::Abstract() box [mscorlib]System.Int32 ret
   }
-  .method static object CallvirtStatic() noinlining { callvirt int32 Base::Static() box [mscorlib]System.Int32 ret }
-  .method static object CallVariadic() noinlining { call vararg int32 Base::Variadic() box [mscorlib]System.Int32 ret }
+  .method static object CallvirtStatic() noinlining
+  {
+    ldstr "started, " call void [mscorlib]System.Console::Write(string)
+    callvirt int32 Base::Static() box [mscorlib]System.Int32 ret
+  }
+  .method static object CallVariadic() noinlining
+  {
+    ldstr "started, " call void [mscorlib]System.Console::Write(string)
+    call vararg int32 Base::Variadic() box [mscorlib]System.Int32 ret
+  }
   .method static object ArgumentList() noinlining { arglist pop ldnull ret }
   .method static object NoPrefix() noinlining
   {
@@ -169,8 +195,25 @@
   }
   .method static object BoxByrefLike() noinlining
   {
+    ldstr "started, " call void [mscorlib]System.Console::Write(string)
     .locals init (typedref v)
     ldloc.0 box [mscorlib]System.TypedReference ret
+  }
+  .method static object ByrefLikeIsNotNull() noinlining
+  {
+    .locals init (typedref v)
+    ldloc.0 box [mscorlib]System.TypedReference brtrue Yes ldstr "no" ret Yes: ldstr "yes" ret
+  }
+  .method static object ByrefLikeIsInstance() noinlining
+  {
+    .locals init (typedref v)
+    ldloc.0 box [mscorlib]System.TypedReference isinst [mscorlib]System.IDisposable brtrue Yes ldstr "no" ret Yes: ldstr "yes" ret
+  }
+  .method static object ByrefLikeUnboxed() noinlining
+  {
+    .locals init (typedref v)
+    ldloc.0 box [mscorlib]System.TypedReference isinst [mscorlib]System.TypedReference
+    unbox.any [mscorlib]System.TypedReference stloc.0 ldstr "fine" ret
   }
   .method static object BoxReference() noinlining { ldstr "same" box [mscorlib]System.String ret }
   .method static object UnboxInPlace() noinlining { ldc.i4.1 box [mscorlib]System.Int32 dup unbox [mscorlib]System.Int32 ldc.i4.4 stind.i4 ret }
@@ -251,7 +294,25 @@
   .method static object FloatAsCondition() noinlining { ldc.r8 1.0 call float64 Program::D(float64) brtrue Yes ldstr "no" ret Yes: ldstr "yes" ret }
   .method static object BrokenConstraint() noinlining
   {
+    ldstr "started, " call void [mscorlib]System.Console::Write(string)
     newobj instance void class [mscorlib]System.Collections.Generic.List`1<valuetype [mscorlib]System.Nullable`1<string>>::.ctor() ret
+  }
+  .method static object PrivateType() noinlining
+  {
+    ldstr "started, " call void [mscorlib]System.Console::Write(string)
+    ldnull castclass Base/Inner ret
+  }
+  .method static object SizeOfPrivateType() noinlining { sizeof Base/Inner box [mscorlib]System.Int32 ret }
+  .method static object ArrayOfPrivateType() noinlining { ldc.i4.0 newarr Base/Inner ret }
+  .method static object TokenOfPrivateType() noinlining
+  {
+    ldtoken Base/Inner call class [mscorlib]System.Type [mscorlib]System.Type::GetTypeFromHandle(valuetype [mscorlib]System.RuntimeTypeHandle) ret
+  }
+  .method static object TokenOfPrivateMethod() noinlining { ldtoken method int32 Base::Hidden() box [mscorlib]System.RuntimeMethodHandle ret }
+  .method static object PointerToPrivateMethod() noinlining
+  {
+    ldstr "started, " call void [mscorlib]System.Console::Write(string)
+    ldftn int32 Base::Hidden() calli int32() box [mscorlib]System.Int32 ret
   }
 
   .method static void Show(string name, native int target)
@@ -304,6 +365,9 @@
     ldstr "TypedReferenceOfPointer" ldftn object Program::TypedReferenceOfPointer() call void Program::Show(string, native int)
     ldstr "EmptyTypedReference" ldftn object Program::EmptyTypedReference() call void Program::Show(string, native int)
     ldstr "BoxByrefLike" ldftn object Program::BoxByrefLike() call void Program::Show(string, native int)
+    ldstr "ByrefLikeIsNotNull" ldftn object Program::ByrefLikeIsNotNull() call void Program::Show(string, native int)
+    ldstr "ByrefLikeIsInstance" ldftn object Program::ByrefLikeIsInstance() call void Program::Show(string, native int)
+    ldstr "ByrefLikeUnboxed" ldftn object Program::ByrefLikeUnboxed() call void Program::Show(string, native int)
     ldstr "BoxReference" ldftn object Program::BoxReference() call void Program::Show(string, native int)
     ldstr "UnboxInPlace" ldftn object Program::UnboxInPlace() call void Program::Show(string, native int)
     ldstr "UnboxNullable" ldftn object Program::UnboxNullable() call void Program::Show(string, native int)
@@ -325,6 +389,12 @@
     ldstr "AllocateInHandler" ldftn object Program::AllocateInHandler() call void Program::Show(string, native int)
     ldstr "FloatAsCondition" ldftn object Program::FloatAsCondition() call void Program::Show(string, native int)
     ldstr "BrokenConstraint" ldftn object Program::BrokenConstraint() call void Program::Show(string, native int)
+    ldstr "PrivateType" ldftn object Program::PrivateType() call void Program::Show(string, native int)
+    ldstr "SizeOfPrivateType" ldftn object Program::SizeOfPrivateType() call void Program::Show(string, native int)
+    ldstr "ArrayOfPrivateType" ldftn object Program::ArrayOfPrivateType() call void Program::Show(string, native int)
+    ldstr "TokenOfPrivateType" ldftn object Program::TokenOfPrivateType() call void Program::Show(string, native int)
+    ldstr "TokenOfPrivateMethod" ldftn object Program::TokenOfPrivateMethod() call void Program::Show(string, native int)
+    ldstr "PointerToPrivateMethod" ldftn object Program::PointerToPrivateMethod() call void Program::Show(string, native int)
     ret
   }
 }

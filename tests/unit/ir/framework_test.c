@@ -4,6 +4,7 @@
 #include "ir/text.h"
 #include "metadata/tables.h"
 #include "platform/file.h"
+#include "types/cast.h"
 #include "types/framework.h"
 #include "types/name.h"
 
@@ -56,33 +57,42 @@ static void check_method(Tally *tally, Method *method) {
     ir_function_free(function);
 }
 
-static TypeList placeholders(uint32_t first, uint32_t count) {
+/* `argument` for every parameter, or placeholders when that is NULL. */
+static TypeList arguments_of(Type *argument, uint32_t first, uint32_t count) {
     TypeList list = {.items = loader_allocate(test_loader(), count * sizeof(Type *)), .count = count};
     for (uint32_t i = 0; i < count; i++)
-        list.items[i] = type_placeholder(test_loader(), first + i);
+        list.items[i] = argument ? argument : type_placeholder(test_loader(), first + i);
     return list;
 }
 
-static void check_type(Tally *tally, Module *module, MdToken token) {
+/* With an `argument`, only the generic methods whose constraints it meets. */
+static void check_type(Tally *tally, Module *module, MdToken token, Type *argument) {
     const MdImage *image = module_metadata(module);
     Error error;
     Type *type = type_from_definition(module, token, &error);
     if (type && type->argument_count)
-        type = type_instantiate(type, placeholders(0, type->argument_count), &error);
-    if (!type || !type_load(type, &error))
+        type = type_instantiate(type, arguments_of(argument, 0, type->argument_count), &error);
+    bool is_loaded = type && type_load(type, &error);
+    if (argument && (!is_loaded || !type_check_constraints(type, &error)))
+        return;
+    if (!is_loaded)
         fail_msg("%s", error.message);
     MD_EACH (row, md_methods(image, token)) {
         Method *method = method_from_definition(type, row, &error);
         if (method && method->argument_count)
-            method = method_instantiate(method, placeholders(type->argument_count, method->argument_count), &error);
+            method = method_instantiate(method, arguments_of(argument, type->argument_count, method->argument_count),
+                                        &error);
         if (!method)
             fail_msg("%s", error.message);
-        if (md_get(image, row, MD_METHOD_DEF_RVA))
+        bool is_generic = type->argument_count || method->argument_count;
+        if (md_get(image, row, MD_METHOD_DEF_RVA) &&
+            (!argument || (is_generic && method_check_constraints(method, &error))))
             check_method(tally, method);
     }
 }
 
-static void imports_every_method(UNUSED void **state) {
+/* Returns how many methods it checked. */
+static uint32_t check_framework(Type *argument) {
     Arena arena = {0};
     Tally tally = {0};
     Names files = file_list(&arena, fixture_framework_directory());
@@ -92,14 +102,28 @@ static void imports_every_method(UNUSED void **state) {
             continue;
         Module *module = test_module(arena_format(&arena, "%.*s", (int)(extension - *file), *file));
         MD_EACH (type, md_all_rows(module_metadata(module), MD_TABLE_TYPE_DEF))
-            check_type(&tally, module, type);
+            check_type(&tally, module, type, argument);
     }
     arena_free(&arena);
     assert_int_equal(tally.problems, 0);
-    assert_true(tally.methods > 100000);
+    return tally.methods;
+}
+
+static void imports_every_method(UNUSED void **state) {
+    assert_true(check_framework(NULL) > 100000);
+}
+
+static void imports_generic_methods_over_value_types(UNUSED void **state) {
+    assert_true(check_framework(test_type(NULL, "System.Byte")) > 10000);
+    assert_true(check_framework(test_type(NULL, "System.Nullable`1[System.Single]")) > 5000);
+    assert_true(check_framework(test_type(NULL, "System.ValueTuple`3[System.String,System.Int16,System.Guid]")) > 5000);
+    assert_true(check_framework(test_type(NULL, "System.ReadOnlySpan`1[System.Char]")) > 40);
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(imports_every_method)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(imports_every_method),
+        cmocka_unit_test(imports_generic_methods_over_value_types),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
