@@ -106,7 +106,7 @@ void corelib_message_for_result(uint32_t result, String **message) {
         const char *text;
     } known[] = {
         {0x80070002, "The system cannot find the file specified.\n"},
-        {0x8007000B, "An attempt was made to load a program with an incorrect format.\n (0x8007000B)"},
+        {0x8007000B, "An attempt was made to load a program with an incorrect format.\n"},
         {0x80131621, "Could not find or load a specific file. (0x80131621)"},
     };
     for (size_t i = 0; i < COUNT_OF(known); i++) {
@@ -122,7 +122,7 @@ void corelib_message_for_result(uint32_t result, String **message) {
 
 // clang-format off
 ENTRY_POINT_AREA(eh,
-    OVERRIDE(HELPER, "InitializeSourceInfo", NULL, corelib_collect_stack_frames),
+    OVERRIDE(HELPER, "InitializeSourceInfo", "Boolean,Exception", corelib_collect_stack_frames),
     QCALL("StackTrace_GetStackFramesInternal", corelib_get_stack_frames),
     QCALL("StackFrame_GetMethodDescFromNativeIP", corelib_method_from_instruction),
     QCALL("ExceptionNative_GetFrozenStackTrace", corelib_frozen_stack_trace),

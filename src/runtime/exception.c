@@ -17,7 +17,6 @@ BIND_METHOD(wrapper_constructor, "System.Runtime.CompilerServices.RuntimeWrapped
 BIND_FIELD(wrapped_object, "System.Runtime.CompilerServices.RuntimeWrappedException", "_wrappedException");
 BIND_FIELD(first_chance_event, "System.AppContext", "FirstChanceException");
 BIND_METHOD(first_chance_arguments, "System.Runtime.ExceptionServices.FirstChanceExceptionEventArgs", ".ctor", NULL);
-BIND_METHOD(current_domain, "System.AppDomain", "get_CurrentDomain", NULL);
 BIND_METHOD(on_unhandled, "System.AppContext", "OnUnhandledException", NULL);
 
 /* Where an exception will be caught. A frame is known by enough of its address to tell it from the rest of a stack. */
@@ -146,9 +145,8 @@ static void raise_first_chance(void *exception) {
         return;
     Object *arguments = runtime_new(bound_type(&first_chance_arguments));
     ((void (*)(Object *, Object *))bound_entry(&first_chance_arguments))(arguments, exception);
-    Object *domain = ((Object * (*)(void)) bound_entry(&current_domain))();
     void *invoke = runtime_entry(type_find_method(handler->type, "Invoke", NULL));
-    ((void (*)(Object *, Object *, Object *))invoke)(handler, domain, arguments);
+    ((void (*)(Object *, Object *, Object *))invoke)(handler, NULL, arguments);
 }
 
 /* The event sees the frame that threw in the trace. What escapes from a subscriber is dropped. */
