@@ -39,7 +39,8 @@ static size_t bits_size(size_t heap_size) {
 }
 
 static size_t reservation_size(size_t heap_size) {
-    return HUGE_PAGE_SIZE + heap_size + marks_size(heap_size) + spans_size(heap_size) + bits_size(heap_size);
+    size_t size = heap_size + marks_size(heap_size) + spans_size(heap_size) + bits_size(heap_size);
+    return align_up(size, HUGE_PAGE_SIZE) + HUGE_PAGE_SIZE;
 }
 
 void gc_heap_reserve(void) {
@@ -50,6 +51,13 @@ void gc_heap_reserve(void) {
         if (size < GROWTH_STEP)
             fatal("there is no address space for the heap");
     }
+    /* Where address space is limited, stacks and libraries need some too. */
+    if (size < LARGEST_RESERVATION && size > GROWTH_STEP) {
+        pages_free(start + reservation_size(size / 2), reservation_size(size) - reservation_size(size / 2));
+        size /= 2;
+    }
+    pages_avoid_huge(start, reservation_size(size));
+    pages_avoid_huge(gc_cards, sizeof gc_cards);
     gc_heap.base = (uint8_t *)align_up((uintptr_t)start, HUGE_PAGE_SIZE);
     gc_heap.marks = gc_heap.base + size;
     gc_heap.spans = (Span *)(gc_heap.marks + marks_size(size));

@@ -14,8 +14,9 @@
 #define SMALLEST_OLD_GROWTH MEGABYTES(8)
 #define SMALLEST_CONTAINER_LIMIT MEGABYTES(20)
 #define SMALLEST_PRESSURE_BUDGET MEGABYTES(4)
-/* Lent beyond the limit once memory has run out, so that the exception can be made and handled. */
+/* Lent beyond the limit each time that memory runs out, so that the exception can be made and handled. */
 #define GRACE MEGABYTES(1)
+#define LARGEST_GRACE MEGABYTES(4)
 
 enum {
     COSTLY_SHARE = 16, /* a young collection that takes more than this part of the time doubles the nursery */
@@ -26,6 +27,7 @@ enum {
 static GcSettings settings;
 static uint64_t nursery = SMALLEST_NURSERY;
 static uint64_t charged; /* since the last collection */
+static uint64_t demand;  /* the most that has lately been charged between two collections */
 static uint64_t old_threshold = SMALLEST_OLD_GROWTH;
 
 /* Finding the limits reads files, which a short program never needs. */
@@ -34,7 +36,7 @@ static struct {
     MemoryLimits memory;
     uint64_t hard; /* 0 for none */
     uint64_t soft; /* what the heap should stay within */
-    bool has_grace;
+    uint64_t grace;
 } limits;
 
 static struct {
@@ -106,7 +108,7 @@ static bool has_room_for(uint64_t size) {
     if (!settings.hard_limit && !settings.hard_limit_percent && wanted <= SMALLEST_CONTAINER_LIMIT)
         return true;
     find_limits();
-    return !limits.hard || wanted <= limits.hard + (limits.has_grace ? GRACE : 0);
+    return !limits.hard || wanted <= limits.hard + limits.grace;
 }
 
 bool gc_policy_allows_blocks(size_t count) {
@@ -114,7 +116,7 @@ bool gc_policy_allows_blocks(size_t count) {
 }
 
 void gc_policy_note_exhaustion(void) {
-    limits.has_grace = true;
+    limits.grace = MIN(limits.grace + GRACE, LARGEST_GRACE);
 }
 
 int32_t gc_policy_due(size_t size) {
@@ -159,7 +161,7 @@ static void note_full_collection(const GcCollection *collection) {
     pressure.budget = MAX(pressure.total, SMALLEST_PRESSURE_BUDGET);
     pressure.quiet_until = clock_now() + collection->pause * PRESSURE_SHARE;
     if ((gc_heap.used_blocks << GC_BLOCK_SHIFT) + GRACE < limits.hard)
-        limits.has_grace = false;
+        limits.grace = 0;
 }
 
 /* The free memory that will be needed before the next full collection is kept, unless the program asked for this one.
@@ -167,19 +169,20 @@ static void note_full_collection(const GcCollection *collection) {
 static uint64_t memory_to_keep(GcReason reason) {
     if (reason == GC_FOR_SHRINKING || reason == GC_FOR_MEMORY)
         return 0;
-    return reason == GC_FOR_PROGRAM ? nursery : 2 * nursery + old_threshold - old_size();
+    return reason == GC_FOR_PROGRAM ? nursery
+                                    : 2 * MAX(nursery, demand) + old_threshold - MIN(old_size(), old_threshold);
 }
 
 void gc_policy_note_collection(const GcCollection *collection, GcReason reason) {
+    demand = MAX(charged, demand - demand / 8);
     charged = 0;
     region.alarm_size = 0;
     region.is_active = false;
-    if (collection->generation > 0) {
+    if (collection->generation > 0)
         note_full_collection(collection);
-        gc_heap_trim(memory_to_keep(reason));
-    } else if (reason == GC_FOR_BUDGET && !settings.nursery_size) {
+    else if (reason == GC_FOR_BUDGET && !settings.nursery_size)
         resize_nursery(collection);
-    }
+    gc_heap_trim(memory_to_keep(collection->generation > 0 ? reason : GC_FOR_BUDGET));
 }
 
 void gc_policy_budgets(GcFigures *figures) {

@@ -11,6 +11,7 @@ MUST_USE bool pages_commit(void *start, size_t size);
 /* Gives back the memory of the pages that lie wholly in the range. They stay usable, and read as zero. */
 void pages_discard(void *start, size_t size);
 void pages_prefer_huge(void *start, size_t size);
+void pages_avoid_huge(void *start, size_t size);
 /* Grows usable memory, which may move, or makes it when `start` is NULL. NULL on failure. */
 void *pages_resize(void *start, size_t old_size, size_t new_size);
 void pages_free(void *start, size_t size);
@@ -20,7 +21,9 @@ typedef struct MemoryLimits {
     bool is_restricted; /* by a control group */
 } MemoryLimits;
 
-/* These read several files. */
+/* These read several files of /proc and /sys, under this folder, which only tests change. */
+extern const char *limits_root;
+
 MemoryLimits limits_memory(void);
 /* What the machine uses, or the control group when it is restricted. */
 uint64_t limits_memory_in_use(MemoryLimits limits);

@@ -14,6 +14,8 @@
 #define UNLIMITED UINT64_MAX
 enum { TEXT_SIZE = 4096 };
 
+const char *limits_root = "";
+
 typedef struct Group {
     char folder[PATH_MAX];
     size_t root_length; /* of the part of `folder` that is the mount point */
@@ -23,8 +25,8 @@ typedef struct Group {
 /* The start of a file; empty when it cannot be read. */
 static void read_text(const char *folder, const char *name, char text[TEXT_SIZE]) {
     int saved_errno = errno;
-    char path[PATH_MAX + NAME_MAX];
-    snprintf(path, sizeof path, "%s/%s", folder, name);
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s%s/%s", limits_root, folder, name);
     int file = open(path, O_RDONLY | O_CLOEXEC);
     ssize_t length = file < 0 ? 0 : read(file, text, TEXT_SIZE - 1);
     text[MAX(length, 0)] = '\0';

@@ -47,6 +47,10 @@ void pages_prefer_huge(void *start, size_t size) {
     advise(start, size, MADV_HUGEPAGE);
 }
 
+void pages_avoid_huge(void *start, size_t size) {
+    advise(start, size, MADV_NOHUGEPAGE);
+}
+
 void *pages_resize(void *start, size_t old_size, size_t new_size) {
     if (!start)
         return map(new_size, PROT_READ | PROT_WRITE);

@@ -19,16 +19,19 @@
 
 enum { NANOSECONDS_PER_SECOND = 1000000000, DEFAULT_STACK_SIZE = 8 << 20, GUARD_SIZE = 64 << 10 };
 
+/* The kernel keeps far more than this free below a first stack that has no limit. */
+#define UNLIMITED_STACK_SIZE ((size_t)64 << 30)
+
 /* The signal that CoreCLR takes, so libraries that live with one runtime live with the other. */
 #define STOP_SIGNAL SIGRTMIN
 
 static _Thread_local StackBounds own_stack;
 static _Thread_local uint32_t own_id;
 
-static size_t stack_size_limit(void) {
+static size_t stack_size_limit(size_t if_unlimited) {
     struct rlimit limit;
     bool is_known = getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-    return is_known ? limit.rlim_cur : DEFAULT_STACK_SIZE;
+    return is_known ? limit.rlim_cur : if_unlimited;
 }
 
 /* Asking libc would make it parse /proc/self/maps. The kernel puts the program's name at the very top of the first
@@ -40,7 +43,8 @@ static bool find_first_stack(StackBounds *bounds) {
     if (!name || here > high)
         return false;
     uintptr_t end = align_up((uintptr_t)name + strlen(name), (uint64_t)getpagesize());
-    size_t size = MIN(stack_size_limit(), end);
+    size_t size = stack_size_limit(UNLIMITED_STACK_SIZE);
+    size = MIN(size, end);
     *bounds = (StackBounds){.low = (uint8_t *)(end - size), .high = high};
     return here > bounds->low && thread_id() == (uint32_t)getpid();
 }
@@ -69,7 +73,7 @@ StackBounds thread_stack_bounds(void) {
 
 bool thread_start(void *(*run)(void *argument), void *argument, size_t stack_size) {
     int saved_errno = errno;
-    size_t size = stack_size ? MAX(stack_size, (size_t)PTHREAD_STACK_MIN) : stack_size_limit();
+    size_t size = stack_size ? MAX(stack_size, (size_t)PTHREAD_STACK_MIN) : stack_size_limit(DEFAULT_STACK_SIZE);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
