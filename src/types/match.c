@@ -166,6 +166,12 @@ bool signatures_match(SignatureView a, SignatureView b) {
     return compare(a, b, true);
 }
 
+bool signature_blobs_match(Module *left_module, Bytes left, Module *right_module, Bytes right) {
+    HOLD_LOADER(left_module->loader);
+    return signatures_match((SignatureView){.module = left_module, .blob = left},
+                            (SignatureView){.module = right_module, .blob = right});
+}
+
 bool signatures_match_but_for_result(SignatureView a, SignatureView b) {
     return compare(a, b, false);
 }

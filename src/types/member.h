@@ -143,4 +143,6 @@ typedef struct Local {
 /* Steps `blob` past the type. */
 Type *resolve_type_signature(SignatureScope scope, Bytes *blob, Error *error);
 const Signature *resolve_method_signature(SignatureScope scope, Bytes blob, Error *error);
+/* Compares two members' blobs as they are written: modifiers count, and !n equals only !n. */
+bool signature_blobs_match(Module *left_module, Bytes left, Module *right_module, Bytes right);
 MUST_USE bool resolve_locals(SignatureScope scope, Bytes blob, Local **locals, uint32_t *count, Error *error);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-BIND_METHOD(load_failure, "System.Reflection.ReflectionTypeLoadException", ".ctor", "Type[],Exception[]");
+BIND_METHOD(load_failure, "System.Reflection.ReflectionTypeLoadException", ".ctor", "Type[],Exception[],String");
 
 /* The first TypeDef holds the global functions, and is listed nowhere. */
 enum { GLOBAL_TYPE_ROW = 1 };
@@ -108,13 +108,15 @@ void reflection_module_types(QCALL_MODULE(module), Array **result) {
     for (uint32_t i = 0; i < count; i++) {
         TypeLoad load = {module, md_token(MD_TABLE_TYPE_DEF, GLOBAL_TYPE_ROW + 1 + i), NULL};
         Object *failure = runtime_try(load_type_object, &load);
-        reflection_set_element(types, i, load.result);
         if (failure)
             reflection_set_element(failures, failure_count++, failure);
+        else
+            reflection_set_element(types, i - failure_count, load.result);
     }
     if (failure_count) {
         failures = first_elements(failures, failure_count);
-        runtime_throw(reflection_construct(bound_method(&load_failure), (void *[]){&types, &failures}));
+        String *message = runtime_string_from_utf8("Unable to load one or more of the requested types.");
+        runtime_throw(reflection_construct(bound_method(&load_failure), (void *[]){&types, &failures, &message}));
     }
     *result = types;
 }

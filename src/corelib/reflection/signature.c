@@ -3,8 +3,6 @@
 
 #include "metadata/signature.h"
 
-#include <string.h>
-
 BIND_FIELD(signature_parameters, "System.Signature", "_arguments");
 BIND_FIELD(signature_owner, "System.Signature", "_declaringType");
 BIND_FIELD(signature_result, "System.Signature", "_returnTypeORfieldType");
@@ -88,32 +86,10 @@ void reflection_signature_init(Object **signature, const uint8_t *data, uint32_t
     fill(*signature, types->has_this ? MD_SIGNATURE_HAS_THIS : 0, types->result, types->parameters);
 }
 
-/* Blobs are compared as they are written, so !n equals only !n: both sides read it as the same placeholder. */
-static SignatureScope unsubstituted_scope(Type *owner) {
-    TypeList arguments = reflection_type_arguments(owner);
-    arguments.items = reflection_scratch(arguments.count * sizeof(Type *));
-    for (uint32_t i = 0; i < arguments.count; i++)
-        arguments.items[i] = type_placeholder(&runtime_loader, i);
-    return (SignatureScope){.loader = &runtime_loader, .module = owner->module, .context.type_arguments = arguments};
-}
-
-/* Of two properties. */
-int32_t reflection_signature_equals(const uint8_t *left_data, uint32_t left_size, QCALL_TYPE(left_owner),
-                                    const uint8_t *right_data, uint32_t right_size, QCALL_TYPE(right_owner)) {
-    MdReader left = md_reader((Bytes){left_data, left_size});
-    MdReader right = md_reader((Bytes){right_data, right_size});
-    MdMethodHeader left_header, right_header;
-    if (!md_read_method_header(&left, &left_header) || !md_read_method_header(&right, &right_header))
-        reflection_throw_bad_image();
-    if (left_data[0] != right_data[0] || left_header.parameter_count != right_header.parameter_count)
-        return false;
-
-    SignatureScope left_scope = unsubstituted_scope(type_from_handle(left_owner));
-    SignatureScope right_scope = unsubstituted_scope(type_from_handle(right_owner));
-    for (uint32_t i = 0; i <= left_header.parameter_count; i++)
-        if (md_peek_u8(&left) != md_peek_u8(&right) || read_type(left_scope, &left) != read_type(right_scope, &right))
-            return false;
-    return true;
+int32_t reflection_signature_equals(const uint8_t *left, uint32_t left_size, QCALL_TYPE(left_owner),
+                                    const uint8_t *right, uint32_t right_size, QCALL_TYPE(right_owner)) {
+    return signature_blobs_match(type_from_handle(left_owner)->module, (Bytes){left, left_size},
+                                 type_from_handle(right_owner)->module, (Bytes){right, right_size});
 }
 
 /* Offsets into a blob, by which CoreLib walks a modified type. */
