@@ -1,23 +1,38 @@
 #include "opt/opt.h"
 
-#include "opt/graph.h"
+#include "opt/inline.h"
+#include "opt/passes.h"
 
 struct Optimiser {
-    IrEnvironment environment;
+    Callees callees;
 };
 
 Optimiser *optimiser_new(const IrEnvironment *environment) {
     Optimiser *optimiser = memory_allocate(sizeof *optimiser);
-    optimiser->environment = *environment;
+    optimiser->callees.environment = *environment;
     return optimiser;
 }
 
 void optimiser_free(Optimiser *optimiser) {
+    if (!optimiser)
+        return;
+    callees_free(&optimiser->callees);
     free(optimiser);
 }
 
-IrFunction *optimise_method(Optimiser *optimiser, Method *method, UNUSED OptLevel level) {
-    IrFunction *function = ir_import(&optimiser->environment, method);
-    graph_order_blocks(function);
+static void optimise_simplified(Optimiser *optimiser, IrFunction *function, OptLevel level) {
+    if (level != OPT_QUICK)
+        inline_calls(&optimiser->callees, function, level);
+    passes_finish(function, level);
+}
+
+IrFunction *optimise_method(Optimiser *optimiser, Method *method, OptLevel level) {
+    IrFunction *function = callees_import(&optimiser->callees, method, level);
+    optimise_simplified(optimiser, function, level);
     return function;
+}
+
+void optimise_function(Optimiser *optimiser, IrFunction *function, OptLevel level) {
+    passes_simplify(function, level);
+    optimise_simplified(optimiser, function, level);
 }

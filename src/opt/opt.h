@@ -20,3 +20,6 @@ void optimiser_free(Optimiser *optimiser);
  * among its operands. Its blocks are in reverse postorder, and a block that cannot return ends in IR_UNREACHABLE.
  * The caller frees it. */
 IrFunction *optimise_method(Optimiser *optimiser, Method *method, OptLevel level);
+/* The same for IR that has been made or edited some other way. The function keeps its address, but its blocks and
+ * values are renumbered. */
+void optimise_function(Optimiser *optimiser, IrFunction *function, OptLevel level);

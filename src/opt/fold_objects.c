@@ -1,0 +1,256 @@
+/* Addresses, loads of what cannot change, casts, and calls whose target the facts decide. A subclass may be loaded at
+ * any time, so nothing here depends on which types the program has. */
+#include "ir/evaluate.h"
+#include "opt/fold.h"
+#include "types/cast.h"
+#include "types/dispatch.h"
+
+#include <string.h>
+
+/* Sees through casts between kinds of address, and through constant offsets, which it adds up. */
+static IrValue base_of(const Folder *folder, IrValue address, int64_t *offset) {
+    for (const IrInstruction *definition; (definition = knowledge_definition(folder->knowledge, address));) {
+        int64_t step = 0;
+        bool is_offset =
+            definition->operation == IR_OFFSET && constant_of(folder->function, definition->operands[1], &step);
+        bool is_cast = definition->operation == IR_REINTERPRET &&
+                       !is_float_type(ir_type(folder->function, definition->operands[0]));
+        if ((!is_offset && !is_cast) || step != (int32_t)step || *offset + step != (int32_t)(*offset + step))
+            break;
+        *offset += step;
+        address = definition->operands[0];
+    }
+    return address;
+}
+
+static IrValue fold_offset(Folder *folder, IrInstruction *instruction) {
+    IrFunction *function = folder->function;
+    IrValue *operands = instruction->operands;
+    int64_t offset;
+    if (constant_of(function, operands[1], &offset) && offset == (int32_t)offset) {
+        int64_t total = offset;
+        operands[0] = base_of(folder, operands[0], &total);
+        if (total == 0 && ir_type(function, operands[0]) == IR_BYREF)
+            return operands[0];
+        if (total != offset)
+            operands[1] = ir_int64(function, total);
+    }
+    return IR_NO_VALUE;
+}
+
+/* The offset of an access to a field or a header is also its name, and so stays. */
+static void fold_address(const Folder *folder, IrInstruction *access) {
+    if (access->alias == ALIAS_FIELD || access->alias == ALIAS_HEADER)
+        return;
+    int64_t offset = access->offset;
+    access->operands[0] = base_of(folder, access->operands[0], &offset);
+    access->offset = (int32_t)offset;
+}
+
+static void drop_needless_barrier(const Folder *folder, IrInstruction *instruction) {
+    int64_t offset = 0;
+    const IrValueInfo *base = ir_value(folder->function, base_of(folder, instruction->operands[0], &offset));
+    if (base->kind == VALUE_SLOT || (instruction->operation == IR_STORE && instruction->scalar == SCALAR_REFERENCE &&
+                                     is_constant(folder->function, instruction->operands[1], 0)))
+        instruction->flags |= IR_NO_BARRIER;
+}
+
+static Type *static_type_of(const Folder *folder, IrValue value) {
+    const IrValueInfo *info = ir_value(folder->function, value);
+    if (info->kind == VALUE_HANDLE && info->handle->kind == HANDLE_STRING && folder->function->method)
+        return loader_known(type_loader(folder->function->method->owner), KNOWN_STRING);
+    Type *type = info->kind == VALUE_REGISTER ? info->static_type : NULL;
+    /* The methods of SZArrayHelper run with an array as `this`. */
+    return type && !type_is(type, KNOWN_ARRAY_HELPER) ? type : NULL;
+}
+
+static Type *exact_type_of(const Folder *folder, IrValue value) {
+    Type *type = static_type_of(folder, value);
+    const IrValueInfo *info = ir_value(folder->function, value);
+    return type && (info->kind == VALUE_HANDLE || info->is_exact || type_is_final(type)) ? type : NULL;
+}
+
+static IrValue load_constant(Folder *folder, Scalar scalar, Bytes data, int64_t offset) {
+    uint32_t size = scalar_size(scalar);
+    if (offset < 0 || (uint64_t)offset + size > data.size || scalar >= SCALAR_REFERENCE)
+        return IR_NO_VALUE;
+    uint64_t bits = 0;
+    memcpy(&bits, data.data + offset, size);
+    IrValue value = ir_constant(folder->function, ir_type_of_scalar(scalar), bits);
+    if (size >= sizeof(int32_t))
+        return value;
+    return ir_emit(&folder->builder, IR_INT32, (IrInstruction){.operation = IR_NARROW, .scalar = scalar},
+                   IR_OPERANDS(value));
+}
+
+static IrValue load_from_handle(Folder *folder, const IrInstruction *load, const IrHandle *handle) {
+    Bytes data;
+    Error error;
+    switch (handle->kind) {
+    case HANDLE_FIELD_DATA:
+        return field_data(handle->field, &data, &error) ? load_constant(folder, load->scalar, data, load->offset)
+                                                        : IR_NO_VALUE;
+    case HANDLE_STRING:
+        if (load->offset == OBJECT_LENGTH_OFFSET && load->scalar == SCALAR_INT32)
+            return ir_int32(folder->function, (int32_t)(handle->text.size / sizeof(uint16_t)));
+        return load_constant(folder, load->scalar, handle->text, (int64_t)load->offset - STRING_DATA_OFFSET);
+    case HANDLE_TYPE: /* its flags and its size */
+        return load_constant(folder, load->scalar, (Bytes){(const uint8_t *)handle->type, offsetof(Type, traits)},
+                             load->offset);
+    default:
+        return IR_NO_VALUE;
+    }
+}
+
+static IrValue fold_load(Folder *folder, IrInstruction *load) {
+    fold_address(folder, load);
+    IrValue address = load->operands[0];
+    const IrInstruction *definition = knowledge_definition(folder->knowledge, address);
+    if (is_header_load(load, 0) && load->scalar == SCALAR_INT64) {
+        if (definition && (definition->operation == IR_NEW || definition->operation == IR_NEW_VECTOR))
+            return definition->operands[0];
+        Type *type = exact_type_of(folder, address);
+        /* Looking a type up costs more than reading it from the object. */
+        return type && !type_has(type, TRAIT_PLACEHOLDER) ? ir_type_value(&folder->builder, type) : IR_NO_VALUE;
+    }
+    if (is_header_load(load, OBJECT_LENGTH_OFFSET) && load->scalar == SCALAR_INT32 && definition &&
+        definition->operation == IR_NEW_VECTOR)
+        return ir_unary(&folder->builder, IR_TRUNCATE, IR_INT32, definition->operands[1]);
+    const IrValueInfo *info = ir_value(folder->function, address);
+    return info->kind == VALUE_HANDLE && !(load->flags & IR_VOLATILE) ? load_from_handle(folder, load, info->handle)
+                                                                      : IR_NO_VALUE;
+}
+
+/* Of the object, if there is one. */
+static Certainty casts_to(const Folder *folder, IrValue object, Type *to) {
+    if (to && type_is(to, KNOWN_OBJECT))
+        return CERTAINLY;
+    Type *from = static_type_of(folder, object);
+    if (!from || !to || type_has(to, TRAIT_NULLABLE))
+        return UNCERTAIN;
+    Certainty certainty = type_may_cast_to(from, to);
+    if (certainty == CERTAINLY_NOT && (!exact_type_of(folder, object) || type_has(from, TRAIT_DYNAMIC_CASTABLE)))
+        return UNCERTAIN;
+    return certainty;
+}
+
+static IrValue fold_is_instance(Folder *folder, IrInstruction *instruction) {
+    IrValue object = instruction->operands[0];
+    Certainty casts =
+        is_constant(folder->function, object, 0) ? CERTAINLY_NOT : casts_to(folder, object, instruction->type);
+    if (casts == CERTAINLY)
+        return ir_compare(&folder->builder, IR_NOT_EQUAL, object, ir_constant(folder->function, IR_REFERENCE, 0));
+    return casts == CERTAINLY_NOT ? ir_int32(folder->function, 0) : IR_NO_VALUE;
+}
+
+static bool passes_cast(const Folder *folder, IrValue object, Type *to) {
+    return is_constant(folder->function, object, 0) || casts_to(folder, object, to) == CERTAINLY;
+}
+
+static bool passes_element_check(const Folder *folder, const IrInstruction *check) {
+    Type *array = exact_type_of(folder, check->operands[0]);
+    return passes_cast(folder, check->operands[1], array && type_is_array(array) ? type_element(array) : NULL);
+}
+
+static bool passes_unbox_check(const Folder *folder, const IrInstruction *check) {
+    Type *boxed = exact_type_of(folder, check->operands[0]);
+    return boxed && boxed == check->type;
+}
+
+static IrValue devirtualise(Folder *folder, const IrInstruction *find) {
+    Method *method = find->method;
+    Type *type = method ? static_type_of(folder, find->operands[0]) : NULL;
+    if (!type || type_has(type, TRAIT_INTERFACE) || type->kind == TYPE_PLACEHOLDER)
+        return IR_NO_VALUE;
+    bool is_exact = exact_type_of(folder, find->operands[0]);
+    /* A subclass may implement an interface afresh, even where the method is final. */
+    if ((!is_exact && (type_has(method->owner, TRAIT_INTERFACE) || type == method->owner)) ||
+        type_may_cast_to(type, method->owner) != CERTAINLY)
+        return IR_NO_VALUE;
+    Method *target = type_dispatch_certain(type, method);
+    if (!target || method_is_abstract(target) || (!is_exact && !(target->attributes & MD_METHOD_FINAL)))
+        return IR_NO_VALUE;
+    return ir_materialize(&folder->builder, (IrHandle){.kind = HANDLE_ENTRY, .method = method_for_object(target)});
+}
+
+static Method *entered_method(const Folder *folder, IrValue entry) {
+    const IrHandle *handle = knowledge_handle(folder->knowledge, entry);
+    return handle && handle->kind == HANDLE_ENTRY && !method_is_abstract(handle->method) ? handle->method : NULL;
+}
+
+/* The context argument, if there is one, takes the place of the code address. */
+static void make_call_direct(Folder *folder, IrInstruction *call) {
+    Method *method = entered_method(folder, call->operands[call->operand_count - 1]);
+    Error error;
+    if (!method || method->kind == METHOD_CALLBACK || (call->flags & IR_NATIVE) ||
+        abi_entry_shape(method, &error) != call->shape)
+        return;
+    IrValue context = ir_context_argument(&folder->builder, method);
+    call->operation = IR_CALL;
+    call->method = method;
+    call->shape = abi_method_shape(method, &error);
+    call->operands[call->operand_count - 1] = context;
+    call->operand_count -= context == IR_NO_VALUE;
+}
+
+static bool takes_as_many_parameters(Method *a, Method *b) {
+    Error error;
+    const Signature *x = method_signature(a, &error), *y = method_signature(b, &error);
+    return x && y && x->parameters.count == y->parameters.count;
+}
+
+static void store_delegate_member(Folder *folder, IrValue delegate, Loader *loader, const char *name, Scalar scalar,
+                                  IrValue value) {
+    const Field *field = type_find_field(loader_known(loader, KNOWN_DELEGATE), name);
+    ir_store(&folder->builder, scalar, delegate, (int32_t)(OBJECT_DATA_OFFSET + field->offset), value, ALIAS_FIELD);
+}
+
+/* A delegate that is closed over an object is only its target and its code. */
+static IrValue construct_delegate(Folder *folder, const IrInstruction *call) {
+    IrValue delegate = call->operands[0], target = call->operands[1], entry = call->operands[2];
+    const IrInstruction *allocation = knowledge_made_by(folder->knowledge, delegate, IR_NEW);
+    Method *method = entered_method(folder, entry);
+    if (!allocation || !allocation->type || !method || method->kind != METHOD_DECLARED || method_is_static(method) ||
+        type_has(method->owner, TRAIT_VALUE_TYPE) || !ir_is_not_null(folder->function, target))
+        return IR_NO_VALUE;
+    Method *invoke = type_find_method(allocation->type, "Invoke", NULL);
+    if (!invoke || !takes_as_many_parameters(invoke, method))
+        return IR_NO_VALUE;
+    store_delegate_member(folder, delegate, type_loader(method->owner), "_target", SCALAR_REFERENCE, target);
+    store_delegate_member(folder, delegate, type_loader(method->owner), "_methodPtr", SCALAR_INT64, entry);
+    return FOLD_REMOVE;
+}
+
+IrValue fold_instruction(Folder *folder, IrInstruction *instruction) {
+    switch (instruction->operation) {
+    case IR_OFFSET:
+        return fold_offset(folder, instruction);
+    case IR_LOAD:
+        return fold_load(folder, instruction);
+    case IR_STORE:
+        fold_address(folder, instruction);
+        drop_needless_barrier(folder, instruction);
+        return IR_NO_VALUE;
+    case IR_COPY:
+        drop_needless_barrier(folder, instruction);
+        return instruction->operands[0] == instruction->operands[1] ? FOLD_REMOVE : IR_NO_VALUE;
+    case IR_IS_INSTANCE:
+        return fold_is_instance(folder, instruction);
+    case IR_CHECK_CAST:
+        return passes_cast(folder, instruction->operands[0], instruction->type) ? FOLD_REMOVE : IR_NO_VALUE;
+    case IR_CHECK_UNBOX:
+        return passes_unbox_check(folder, instruction) ? FOLD_REMOVE : IR_NO_VALUE;
+    case IR_CHECK_ELEMENT:
+        return passes_element_check(folder, instruction) ? FOLD_REMOVE : IR_NO_VALUE;
+    case IR_FIND_VIRTUAL:
+    case IR_FIND_DYNAMIC:
+        return devirtualise(folder, instruction);
+    case IR_CALL_INDIRECT:
+        make_call_direct(folder, instruction);
+        return IR_NO_VALUE;
+    case IR_CALL_HELPER:
+        return instruction->helper == HELPER_CONSTRUCT_DELEGATE ? construct_delegate(folder, instruction) : IR_NO_VALUE;
+    default:
+        return fold_arithmetic(folder, instruction);
+    }
+}
