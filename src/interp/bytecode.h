@@ -56,6 +56,7 @@ typedef struct Instruction {
     union {
         Word wide;
         CallSite *site;
+        const struct LoopEntry *loop_entry;
         struct {
             WordIndex d;
             uint8_t scalar;
@@ -72,9 +73,11 @@ typedef struct Bytecode {
     uint32_t parameter_count;
     uint32_t word_count;
     uint32_t instruction_count;
-    uint64_t frame_size; /* in bytes, with the Frame and the slots */
-    uint64_t heat;       /* counted without synchronisation, so roughly */
-    bool is_hot;         /* it is, or is being replaced by, the method's final translation */
+    uint64_t frame_size;  /* in bytes, with the Frame and the slots */
+    uint64_t fingerprint; /* of its IR */
+    uint64_t heat;        /* counted without synchronisation, so roughly */
+    bool is_guarded;
+    bool is_hot; /* it is, or is being replaced by, the method's final translation */
     _Alignas(16) Instruction instructions[];
 } Bytecode;
 
@@ -86,11 +89,24 @@ typedef struct Frame {
 
 typedef enum TranslationOption {
     TRANSLATE_COUNTING = 1 << 0, /* calls and loops add to `heat` */
-    TRANSLATE_CLEARING = 1 << 1, /* what earlier calls left on the stack keeps no object alive from this frame */
+    /* With the first: for a method's first translation, which gives way to a hot one. It also clears its frames, so
+     * that in code that runs seldom no object stays alive because of what earlier calls left on the stack. */
+    TRANSLATE_QUICK = 1 << 1,
 } TranslationOption;
+
+/* Hot bytecode that takes over from a quick frame in the middle of a loop. */
+typedef struct LoopEntry {
+    const Bytecode *bytecode;
+    const WordIndex *arguments; /* in the quick frame */
+} LoopEntry;
 
 /* `function` has no placeholder. NULL when it needs more words than an instruction can name. */
 Bytecode *interp_translate(const IrFunction *function, unsigned options);
+/* Tells apart the results of importing one method at different times. */
+uint64_t interp_fingerprint(const IrFunction *function);
+/* Edits a function to start at one of its blocks. Returns the words of its unedited translation that are now its
+ * arguments, which the caller frees. */
+WordIndex *interp_enter_at_loop(IrFunction *function, uint32_t header_index);
 void interp_write_bytecode(Text *text, const Bytecode *bytecode);
 
 /* Runs a call whose arguments are words[arguments[0]] and so on. */
@@ -98,10 +114,12 @@ Results interp_execute(const Bytecode *bytecode, const Word *words, const WordIn
                        const void *return_address);
 InterpretedFilter interp_run_filter;
 
-/* The bytecode of a method that is taken to be exact, translated on first use. These three preserve errno. */
+/* The bytecode of a method that is taken to be exact, translated on first use. These four preserve errno. */
 Bytecode *interp_bytecode_of(Method *method);
-/* Has a method translated again, with inlining, for its later calls. */
-void interp_promote(Bytecode *bytecode);
+/* The method's translation with inlining, which its later calls use. NULL while another thread is making it. */
+const Bytecode *interp_promote(Bytecode *quick);
+/* NULL when it cannot be translated. */
+const LoopEntry *interp_new_loop_entry(const Bytecode *quick, uint32_t header_index);
 /* Decides how a direct call is made: sets `code`, or translates the method. */
 void interp_resolve_site(CallSite *site);
 

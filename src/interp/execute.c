@@ -12,12 +12,14 @@
 #include <math.h>
 #include <string.h>
 
-/* Calls and turns of loops, after which a translation with inlining has usually paid for itself. */
-enum { HOT_HEAT = 1000 };
+/* After so many calls and turns of loops, a translation with inlining usually pays for itself. One that serves a
+ * single loop has to wait longer. */
+enum { HOT_HEAT = 1000, HOT_LOOP_TURNS = 5000 };
 
 typedef struct Guard {
     MachineState state;
-    Landing landing; /* for OP_CATCH */
+    Landing landing;     /* for OP_CATCH */
+    bool may_hold_token; /* a fault handler has run, whose token names this frame and its regions */
 } Guard;
 
 static Results run(const Bytecode *bytecode, const Word *source, const WordIndex *arguments, const void *return_address,
@@ -52,11 +54,14 @@ static void continue_frame(void *frame) {
 /* Runs from the frame's instruction to OP_LEAVE_GUARD, through any handlers. */
 static __attribute__((noinline)) void run_guarded(Frame *frame) {
     Guard guard;
+    guard.may_hold_token = false;
     frame->head.guard = &guard.state;
     const Bytecode *bytecode = bytecode_of(frame);
-    while ((guard.landing = machine_guard(&guard.state, continue_frame, frame)).exception)
-        frame->head.instruction =
-            &bytecode->instructions[bytecode->code.regions[(uint16_t)guard.landing.token].handler];
+    while ((guard.landing = machine_guard(&guard.state, continue_frame, frame)).exception) {
+        const InterpretedRegion *region = &bytecode->code.regions[(uint16_t)guard.landing.token];
+        guard.may_hold_token |= region->kind == IR_REGION_FAULT;
+        frame->head.instruction = &bytecode->instructions[region->handler];
+    }
 }
 
 int32_t interp_run_filter(InterpretedFrame *head, const InterpretedRegion *region, Object *exception) {
@@ -141,6 +146,48 @@ static __attribute__((noinline)) void replace_frame(Frame *to, const Frame *from
     enter_frame(to, callee);
 }
 
+/* What a quick frame does once a hot one has run in its place. */
+static const Instruction after_handover[] = {
+    {.opcode = OP_LEAVE_GUARD},
+    {.opcode = OP_RETURN, .a = WORD_SLOTS, .b = WORD_DISCARD},
+};
+
+/* The quick frame is unlinked for good, so neither an exception nor a stack trace meets it. */
+static void hand_over(Frame *frame, const Bytecode *hot, const WordIndex *arguments) {
+    runtime_frame_records = frame->head.record.previous;
+    Results results = run(hot, frame->words, arguments, frame->return_address, NULL);
+    frame->words[after_handover[1].a] = results.first;
+    frame->words[after_handover[1].b] = results.second;
+}
+
+static COLD bool hand_over_call(Frame *frame) {
+    const Bytecode *hot = interp_promote(bytecode_of(frame));
+    if (!hot)
+        return false;
+    WordIndex arguments[hot->parameter_count + 1];
+    for (uint32_t i = 0; i < hot->parameter_count; i++)
+        arguments[i] = WORD_FIRST_PARAMETER + i;
+    hand_over(frame, hot, arguments);
+    return true;
+}
+
+/* Counting starts again, for other frames that are in the same loop, and after a failure. */
+static COLD bool hand_over_loop(Frame *frame, Instruction *count) {
+    count->a = 0;
+    if (bytecode_of(frame)->is_guarded && ((Guard *)frame->head.guard)->may_hold_token)
+        return false;
+    const LoopEntry *entry = LOAD_ACQUIRE(count->loop_entry);
+    if (!entry) {
+        static const LoopEntry none;
+        STORE_RELEASE(count->loop_entry, &none);
+        entry = interp_new_loop_entry(bytecode_of(frame), count->k);
+        STORE_RELEASE(count->loop_entry, entry = entry ? entry : &none);
+    }
+    if (entry->bytecode)
+        hand_over(frame, entry->bytecode, entry->arguments);
+    return entry->bytecode != NULL;
+}
+
 /* Managed code may access memory at any alignment. */
 #define UNALIGNED(type, address) \
     (((struct __attribute__((packed)) { type value; } *)(void *)(uintptr_t)(address))->value)
@@ -156,6 +203,7 @@ static __attribute__((noinline)) void replace_frame(Frame *to, const Frame *from
 #define DISPATCH() goto *handlers[at->opcode]
 #define NEXT() do { at++; DISPATCH(); } while (0)
 #define JUMP() do { at = (Instruction *)((uint8_t *)at + at->k); DISPATCH(); } while (0)
+#define FINISH_HANDOVER(is_guarded) do { at = (Instruction *)&after_handover[!(is_guarded)]; DISPATCH(); } while (0)
 #define RAISE(kind) do { PUBLISH(); runtime_throw_fault(kind); } while (0)
 #define RECEIVE(call) do { Results results = call; A = results.first; B = results.second; NEXT(); } while (0)
 #define CALL_ADDRESS(address) do { \
@@ -355,16 +403,25 @@ ENTER_GUARD:
 LEAVE_GUARD:
     PUBLISH();
     return (Results){.first = A};
-CLEAR_FRAME:
+START_QUICK:
+    if (UNLIKELY(++bytecode_of(FRAME)->heat >= HOT_HEAT) && !bytecode_of(FRAME)->is_hot && hand_over_call(FRAME))
+        FINISH_HANDOVER(false);
     FRAME->head.guard = NULL;
     words[WORD_DISCARD].u = 0;
     memset(&A, 0, bytecode_of(FRAME)->frame_size - ((uint8_t *)&A - (uint8_t *)FRAME));
     NEXT();
-COUNT:
-    if (UNLIKELY(++bytecode_of(FRAME)->heat >= HOT_HEAT) && !bytecode_of(FRAME)->is_hot) {
-        PUBLISH();
-        interp_promote(bytecode_of(FRAME));
+COUNT_LOOP:
+    bytecode_of(FRAME)->heat++;
+    if (LIKELY(at->a < HOT_LOOP_TURNS)) {
+        at->a++;
+        NEXT();
     }
+    PUBLISH();
+    if (hand_over_loop(FRAME, at))
+        FINISH_HANDOVER(bytecode_of(FRAME)->is_guarded);
+    NEXT();
+COUNT:
+    bytecode_of(FRAME)->heat++;
     NEXT();
 UNREACHABLE:
     UNREACHABLE();

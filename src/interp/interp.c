@@ -50,11 +50,11 @@ static void dump_if_asked(const Bytecode *bytecode) {
     text_free(&text);
 }
 
-static Bytecode *translate(Method *method, OptLevel level, unsigned options) {
-    Optimiser *optimiser = take_optimiser();
-    IrFunction *function = optimise_method(optimiser, method, level);
-    return_optimiser(optimiser);
-    Bytecode *bytecode = interp_translate(function, options);
+/* Frees the function. */
+static Bytecode *translate(IrFunction *function, OptLevel level) {
+    unsigned hot_options = getenv("KILN_STATS") ? TRANSLATE_COUNTING : 0;
+    Bytecode *bytecode =
+        interp_translate(function, level == OPT_HOT ? hot_options : TRANSLATE_COUNTING | TRANSLATE_QUICK);
     ir_function_free(function);
     if (bytecode) {
         bytecode->is_hot = level == OPT_HOT;
@@ -63,9 +63,16 @@ static Bytecode *translate(Method *method, OptLevel level, unsigned options) {
     return bytecode;
 }
 
+static Bytecode *translate_method(Method *method, OptLevel level) {
+    Optimiser *optimiser = take_optimiser();
+    IrFunction *function = optimise_method(optimiser, method, level);
+    return_optimiser(optimiser);
+    return translate(function, level);
+}
+
 static COLD Bytecode *translate_first(Method *method) {
     int saved_errno = errno;
-    Bytecode *bytecode = translate(method, OPT_QUICK, TRANSLATE_COUNTING | TRANSLATE_CLEARING);
+    Bytecode *bytecode = translate_method(method, OPT_QUICK);
     if (!bytecode)
         runtime_throw_new("System.InvalidProgramException", "The method %s is too large to interpret.",
                           method_name(method));
@@ -88,17 +95,37 @@ Bytecode *interp_bytecode_of(Method *method) {
     return LIKELY(bytecode) ? bytecode : translate_first(method);
 }
 
-void interp_promote(Bytecode *bytecode) {
-    if (__atomic_exchange_n(&bytecode->is_hot, true, __ATOMIC_RELAXED))
-        return;
+const Bytecode *interp_promote(Bytecode *quick) {
+    if (__atomic_exchange_n(&quick->is_hot, true, __ATOMIC_RELAXED))
+        return NULL;
     int saved_errno = errno;
-    Method *method = bytecode->code.method;
-    Bytecode *hot = translate(method, OPT_HOT, getenv("KILN_STATS") ? TRANSLATE_COUNTING : 0);
+    Method *method = quick->code.method;
+    Bytecode *hot = translate_method(method, OPT_HOT);
     if (hot) {
-        hot->heat = bytecode->heat;
+        hot->heat = quick->heat;
         STORE_RELEASE(method->bytecode, hot);
     }
     errno = saved_errno;
+    return hot;
+}
+
+const LoopEntry *interp_new_loop_entry(const Bytecode *quick, uint32_t header_index) {
+    int saved_errno = errno;
+    Optimiser *optimiser = take_optimiser();
+    IrFunction *function = optimise_method(optimiser, quick->code.method, OPT_QUICK);
+    LoopEntry entry = {0};
+    /* The IR differs if an assembly that it names has been loaded since. */
+    if (interp_fingerprint(function) == quick->fingerprint) {
+        entry.arguments = interp_enter_at_loop(function, header_index);
+        optimise_function(optimiser, function, OPT_HOT);
+        entry.bytecode = translate(function, OPT_HOT);
+    } else {
+        ir_function_free(function);
+    }
+    return_optimiser(optimiser);
+    LoopEntry *kept = entry.bytecode ? memcpy(memory_allocate(sizeof entry), &entry, sizeof entry) : NULL;
+    errno = saved_errno;
+    return kept;
 }
 
 void interp_resolve_site(CallSite *site) {

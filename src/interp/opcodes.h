@@ -180,8 +180,9 @@
     X(RETURN)                  /* a and b */ \
     X(ENTER_GUARD)             /* runs what follows, up to LEAVE_GUARD, where the unwinder can return to */ \
     X(LEAVE_GUARD)             /* also ends a filter, with the verdict a */ \
-    X(CLEAR_FRAME) \
-    X(COUNT)                   /* a call or a turn of a loop */ \
+    X(START_QUICK)             /* counts a call, and clears the frame from a on or has a hot translation run instead */ \
+    X(COUNT_LOOP)              /* counts a turn of the loop at block `k`, in `a`, and may hand over to `loop_entry` */ \
+    X(COUNT)                   /* only for statistics */ \
     X(UNREACHABLE)
 
 /* An opcode that has an operand y is followed by its _CONSTANT form, which takes y from `wide`. */

@@ -55,15 +55,23 @@ static bool *find_loop_headers(Translator *translator) {
 }
 
 static void emit_prologue(Translator *translator) {
-    if (translator->options & TRANSLATE_CLEARING)
-        translator_emit(translator, (Instruction){.opcode = OP_CLEAR_FRAME, .a = translator->word_count});
-    if (translator->options & TRANSLATE_COUNTING)
+    WordIndex first_local = WORD_FIRST_PARAMETER + translator->function->shape->parameter_count;
+    if (translator->options & TRANSLATE_QUICK)
+        translator_emit(translator, (Instruction){.opcode = OP_START_QUICK, .a = first_local});
+    else if (translator->options & TRANSLATE_COUNTING)
         translator_emit(translator, (Instruction){.opcode = OP_COUNT});
     if (translator->is_guarded)
         translator_emit(translator, (Instruction){.opcode = OP_ENTER_GUARD});
     /* An exception from here, before there is a guard, is not the method's to catch. */
     ARRAY_EACH (position, &translator->positions)
         position->region = NO_PARENT_REGION;
+}
+
+static void emit_loop_count(Translator *translator) {
+    const IrBlock *header = translator->block;
+    bool can_hand_over = translator->options & TRANSLATE_QUICK && !header->filter_of;
+    translator->il_offset = header->first->il_offset;
+    translator_emit(translator, (Instruction){.opcode = can_hand_over ? OP_COUNT_LOOP : OP_COUNT, .k = header->index});
 }
 
 /* Returns the first instruction of each block. */
@@ -77,7 +85,7 @@ static uint32_t *emit_blocks(Translator *translator) {
             emit_prologue(translator);
         starts[(*block)->index] = translator->instructions.count;
         if (is_loop_header[(*block)->index] && translator->options & TRANSLATE_COUNTING)
-            translator_emit(translator, (Instruction){.opcode = OP_COUNT});
+            emit_loop_count(translator);
         for (const IrInstruction *instruction = (*block)->first; instruction;) {
             translator->il_offset = instruction->il_offset;
             instruction = translator_select(translator, instruction);
@@ -143,12 +151,18 @@ static Bytecode *assemble(const Translator *translator, const InterpretedRegion 
     bytecode->code.regions = append(&end, regions, regions_size);
     bytecode->code.method = function->method;
     bytecode->code.run_filter = interp_run_filter;
+    bytecode->fingerprint = interp_fingerprint(function);
+    bytecode->is_guarded = translator->is_guarded;
     bytecode->shape = function->shape;
     bytecode->parameter_count = function->shape->parameter_count;
     bytecode->instruction_count = translator->instructions.count;
     bytecode->word_count = align_up(translator->word_count, 2); /* the slots are aligned to 16 bytes */
     bytecode->frame_size = sizeof(Frame) + bytecode->word_count * sizeof(Word) + align_up(translator->slots_size, 16);
     return bytecode;
+}
+
+uint64_t interp_fingerprint(const IrFunction *function) {
+    return (uint64_t)function->values.count << 32 | function->blocks.count;
 }
 
 Bytecode *interp_translate(const IrFunction *function, unsigned options) {

@@ -15,6 +15,23 @@ static void note_use(Translator *translator, const IrBlock *block, IrValue value
     *(is_write ? &use->writes : &use->reads) += 1;
 }
 
+/* In an order that depends on the function alone, so that a later survey finds a running frame's values. */
+static void place_lasting_values(Translator *translator) {
+    for (IrValue value = 0; value < translator->function->values.count; value++) {
+        const IrValueInfo *info = ir_value(translator->function, value);
+        ValueUse *use = &translator->uses[value];
+        if (!use->crosses_blocks || use->is_placed)
+            continue;
+        if (info->kind == VALUE_SLOT) {
+            use->slot_offset = align_up(translator->slots_size, info->slot.alignment > 8 ? 16 : 8);
+            translator->slots_size = use->slot_offset + info->slot.size;
+        } else if (info->kind == VALUE_REGISTER) {
+            use->word = (WordIndex)translator->word_count++;
+        }
+        use->is_placed = true;
+    }
+}
+
 void translator_survey(Translator *translator) {
     const IrFunction *function = translator->function;
     translator->uses = ARENA_ARRAY(&translator->arena, ValueUse, function->values.count);
@@ -33,6 +50,7 @@ void translator_survey(Translator *translator) {
             }
         }
     }
+    place_lasting_values(translator);
 }
 
 bool translator_feeds(const Translator *translator, const IrInstruction *instruction, uint32_t operand) {
@@ -64,14 +82,14 @@ static bool uses_pool(const Translator *translator) {
     return !translator->block->filter_of;
 }
 
-static WordIndex take_word(Translator *translator, bool is_short_lived) {
-    if (is_short_lived && uses_pool(translator) && translator->free_words.count)
+static WordIndex take_word(Translator *translator) {
+    if (uses_pool(translator) && translator->free_words.count)
         return ARRAY_POP(&translator->free_words);
     return (WordIndex)translator->word_count++; /* the count is checked at the end */
 }
 
 WordIndex translator_scratch(Translator *translator) {
-    WordIndex word = take_word(translator, true);
+    WordIndex word = take_word(translator);
     ARRAY_PUSH(&translator->arena, &translator->released_words, word);
     return word;
 }
@@ -88,22 +106,15 @@ static WordIndex use_register(Translator *translator, IrValue value) {
     ValueUse *use = &translator->uses[value];
     if (!use->is_placed) {
         use->is_placed = true;
-        use->word = take_word(translator, !use->crosses_blocks);
+        use->word = take_word(translator);
     }
     if (!use->crosses_blocks && --use->remaining == 0)
         ARRAY_PUSH(&translator->arena, &translator->released_words, use->word);
     return use->word;
 }
 
-static uint64_t slot_offset(Translator *translator, IrValue value) {
-    ValueUse *use = &translator->uses[value];
-    if (!use->is_placed) {
-        const IrSlot *slot = &ir_value(translator->function, value)->slot;
-        use->is_placed = true;
-        use->slot_offset = align_up(translator->slots_size, slot->alignment > 8 ? 16 : 8);
-        translator->slots_size = use->slot_offset + slot->size;
-    }
-    return use->slot_offset;
+static uint64_t slot_offset(const Translator *translator, IrValue value) {
+    return translator->uses[value].slot_offset;
 }
 
 /* These may allocate or throw, and many lie on paths that never run. */
