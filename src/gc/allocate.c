@@ -78,7 +78,7 @@ static Span *take_span(size_t size_class, size_t cell_size) {
         span->is_owned = true;
         span->next = gc_heap.young;
         gc_heap.young = span;
-        gc_policy_charge((size_t)(span->cell_count - span->old_count) * cell_size);
+        gc_policy_charge(span);
     } else {
         gc_policy_note_exhaustion();
     }

@@ -101,7 +101,8 @@ enum { GC_NO_COLLECTION = -1 };
 
 /* The generation to collect before `size` more bytes are handed out, or GC_NO_COLLECTION. */
 int32_t gc_policy_due(size_t size);
-void gc_policy_charge(size_t size);
+/* For the free cells of a span that has just been taken. */
+void gc_policy_charge(const Span *span);
 bool gc_policy_allows_blocks(size_t count);
 void gc_policy_note_exhaustion(void);
 void gc_policy_note_collection(const GcCollection *collection, GcReason reason);

@@ -127,7 +127,11 @@ int32_t gc_policy_due(size_t size) {
     return old_size() >= old_threshold ? GC_OLDEST_GENERATION : 0;
 }
 
-void gc_policy_charge(size_t size) {
+void gc_policy_charge(const Span *span) {
+    size_t size = (size_t)(span->cell_count - span->old_count) * span->cell_size;
+    /* Free memory that was no use to this object, such as a growing list's earlier arrays, need not add to the peak. */
+    if (size > nursery && !span[span->block_count - 1].is_dirty)
+        gc_heap_trim(nursery);
     charged += size;
     if (UNLIKELY(region.alarm_size) && charged >= region.alarm_size) {
         region.alarm_size = 0;
@@ -174,7 +178,7 @@ static uint64_t memory_to_keep(GcReason reason) {
 }
 
 void gc_policy_note_collection(const GcCollection *collection, GcReason reason) {
-    demand = MAX(charged, demand - demand / 8);
+    demand = MAX(charged, demand / 2);
     charged = 0;
     region.alarm_size = 0;
     region.is_active = false;

@@ -13,7 +13,7 @@ typedef struct ThreadHooks {
 } ThreadHooks;
 
 /* Before runtime_start_main_thread. There is room for four. */
-void runtime_add_thread_hooks(ThreadHooks hooks);
+void runtime_add_thread_hooks(ThreadHooks added);
 /* After gc_start, on the same thread, which gets managed id 1. Runs no managed code and starts no thread. */
 void runtime_start_main_thread(void);
 /* This thread's System.Threading.Thread, made on first use. */
