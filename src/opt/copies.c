@@ -26,6 +26,18 @@ static bool may_change(const IrFunction *function, const IrInstruction *instruct
            (is_exposed[target] && ir_value(function, source)->kind != VALUE_SLOT);
 }
 
+/* Another thread may change the source between two reads, which must then not disagree. */
+static bool read_anything_twice(IrInstruction *const *reads, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t j = 0; j < i; j++) {
+            if (reads[i]->operation == IR_COPY || reads[j]->operation == IR_COPY ||
+                reads[i]->offset == reads[j]->offset)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Redirects the reads of the copy's slot, when all `read_count` of them follow closely. */
 static bool forward(const IrFunction *function, const IrInstruction *copy, uint32_t read_count,
                     const bool *is_exposed) {
@@ -39,6 +51,8 @@ static bool forward(const IrFunction *function, const IrInstruction *copy, uint3
         if (found < read_count && may_change(function, next, copy->operands[1], is_exposed))
             return false;
     }
+    if (ir_value(function, copy->operands[1])->kind != VALUE_SLOT && read_anything_twice(reads, found))
+        return false;
     for (uint32_t i = 0; i < found; i++) {
         reads[i]->operands[reads[i]->operation == IR_COPY ? 1 : 0] = copy->operands[1];
         reads[i]->flags |= copy->flags & IR_UNALIGNED;

@@ -1,9 +1,6 @@
-/* Addresses, loads of what cannot change, casts, and calls whose target the facts decide. A subclass may be loaded at
- * any time, so nothing here depends on which types the program has. */
-#include "ir/evaluate.h"
+/* Addresses, loads of what cannot change, and casts. */
 #include "opt/fold.h"
 #include "types/cast.h"
-#include "types/dispatch.h"
 
 #include <string.h>
 
@@ -55,7 +52,7 @@ static void drop_needless_barrier(const Folder *folder, IrInstruction *instructi
         instruction->flags |= IR_NO_BARRIER;
 }
 
-static Type *static_type_of(const Folder *folder, IrValue value) {
+Type *fold_static_type(const Folder *folder, IrValue value) {
     const IrValueInfo *info = ir_value(folder->function, value);
     if (info->kind == VALUE_HANDLE && info->handle->kind == HANDLE_STRING && folder->function->method)
         return loader_known(type_loader(folder->function->method->owner), KNOWN_STRING);
@@ -64,8 +61,8 @@ static Type *static_type_of(const Folder *folder, IrValue value) {
     return type && !type_is(type, KNOWN_ARRAY_HELPER) ? type : NULL;
 }
 
-static Type *exact_type_of(const Folder *folder, IrValue value) {
-    Type *type = static_type_of(folder, value);
+Type *fold_exact_type(const Folder *folder, IrValue value) {
+    Type *type = fold_static_type(folder, value);
     const IrValueInfo *info = ir_value(folder->function, value);
     return type && (info->kind == VALUE_HANDLE || info->is_exact || type_is_final(type)) ? type : NULL;
 }
@@ -109,7 +106,7 @@ static IrValue fold_load(Folder *folder, IrInstruction *load) {
     if (is_header_load(load, 0) && load->scalar == SCALAR_INT64) {
         if (definition && (definition->operation == IR_NEW || definition->operation == IR_NEW_VECTOR))
             return definition->operands[0];
-        Type *type = exact_type_of(folder, address);
+        Type *type = fold_exact_type(folder, address);
         /* Looking a type up costs more than reading it from the object. */
         return type && !type_has(type, TRAIT_PLACEHOLDER) ? ir_type_value(&folder->builder, type) : IR_NO_VALUE;
     }
@@ -125,11 +122,11 @@ static IrValue fold_load(Folder *folder, IrInstruction *load) {
 static Certainty casts_to(const Folder *folder, IrValue object, Type *to) {
     if (to && type_is(to, KNOWN_OBJECT))
         return CERTAINLY;
-    Type *from = static_type_of(folder, object);
+    Type *from = fold_static_type(folder, object);
     if (!from || !to || type_has(to, TRAIT_NULLABLE))
         return UNCERTAIN;
     Certainty certainty = type_may_cast_to(from, to);
-    if (certainty == CERTAINLY_NOT && (!exact_type_of(folder, object) || type_has(from, TRAIT_DYNAMIC_CASTABLE)))
+    if (certainty == CERTAINLY_NOT && (!fold_exact_type(folder, object) || type_has(from, TRAIT_DYNAMIC_CASTABLE)))
         return UNCERTAIN;
     return certainty;
 }
@@ -148,77 +145,13 @@ static bool passes_cast(const Folder *folder, IrValue object, Type *to) {
 }
 
 static bool passes_element_check(const Folder *folder, const IrInstruction *check) {
-    Type *array = exact_type_of(folder, check->operands[0]);
+    Type *array = fold_exact_type(folder, check->operands[0]);
     return passes_cast(folder, check->operands[1], array && type_is_array(array) ? type_element(array) : NULL);
 }
 
 static bool passes_unbox_check(const Folder *folder, const IrInstruction *check) {
-    Type *boxed = exact_type_of(folder, check->operands[0]);
+    Type *boxed = fold_exact_type(folder, check->operands[0]);
     return boxed && boxed == check->type;
-}
-
-static IrValue devirtualise(Folder *folder, const IrInstruction *find) {
-    Method *method = find->method;
-    Type *type = method ? static_type_of(folder, find->operands[0]) : NULL;
-    if (!type || type_has(type, TRAIT_INTERFACE) || type->kind == TYPE_PLACEHOLDER)
-        return IR_NO_VALUE;
-    bool is_exact = exact_type_of(folder, find->operands[0]);
-    /* A subclass may implement an interface afresh, even where the method is final. */
-    if ((!is_exact && (type_has(method->owner, TRAIT_INTERFACE) || type == method->owner)) ||
-        type_may_cast_to(type, method->owner) != CERTAINLY)
-        return IR_NO_VALUE;
-    Method *target = type_dispatch_certain(type, method);
-    if (!target || method_is_abstract(target) || (!is_exact && !(target->attributes & MD_METHOD_FINAL)))
-        return IR_NO_VALUE;
-    return ir_materialize(&folder->builder, (IrHandle){.kind = HANDLE_ENTRY, .method = method_for_object(target)});
-}
-
-static Method *entered_method(const Folder *folder, IrValue entry) {
-    const IrHandle *handle = knowledge_handle(folder->knowledge, entry);
-    return handle && handle->kind == HANDLE_ENTRY && !method_is_abstract(handle->method) ? handle->method : NULL;
-}
-
-/* The context argument, if there is one, takes the place of the code address. */
-static void make_call_direct(Folder *folder, IrInstruction *call) {
-    Method *method = entered_method(folder, call->operands[call->operand_count - 1]);
-    Error error;
-    if (!method || method->kind == METHOD_CALLBACK || (call->flags & IR_NATIVE) ||
-        abi_entry_shape(method, &error) != call->shape)
-        return;
-    IrValue context = ir_context_argument(&folder->builder, method);
-    call->operation = IR_CALL;
-    call->method = method;
-    call->shape = abi_method_shape(method, &error);
-    call->operands[call->operand_count - 1] = context;
-    call->operand_count -= context == IR_NO_VALUE;
-}
-
-static bool takes_as_many_parameters(Method *a, Method *b) {
-    Error error;
-    const Signature *x = method_signature(a, &error), *y = method_signature(b, &error);
-    return x && y && x->parameters.count == y->parameters.count;
-}
-
-static void store_delegate_member(Folder *folder, IrValue delegate, Loader *loader, const char *name, Scalar scalar,
-                                  IrValue value) {
-    const Field *field = type_find_field(loader_known(loader, KNOWN_DELEGATE), name);
-    ir_store(&folder->builder, scalar, delegate, (int32_t)(OBJECT_DATA_OFFSET + field->offset), value, ALIAS_FIELD);
-}
-
-/* A delegate that is closed over an object is only its target and its code. */
-static IrValue construct_delegate(Folder *folder, const IrInstruction *call) {
-    IrValue delegate = call->operands[0], target = call->operands[1], entry = call->operands[2];
-    const IrInstruction *allocation = knowledge_made_by(folder->knowledge, delegate, IR_NEW);
-    Method *method = entered_method(folder, entry);
-    if (!allocation || !allocation->type || !method || method->kind != METHOD_DECLARED || method_is_static(method) ||
-        type_has(method->owner, TRAIT_VALUE_TYPE) || !ir_is_not_null(folder->function, target))
-        return IR_NO_VALUE;
-    Method *invoke = type_find_method(allocation->type, "Invoke", NULL);
-    if (!invoke || !takes_as_many_parameters(invoke, method))
-        return IR_NO_VALUE;
-    store_delegate_member(folder, delegate, type_loader(method->owner), "_target", SCALAR_REFERENCE, target);
-    store_delegate_member(folder, delegate, type_loader(method->owner), "_methodPtr", SCALAR_INT64, entry);
-    return FOLD_REMOVE;
 }
 
 IrValue fold_instruction(Folder *folder, IrInstruction *instruction) {
@@ -244,12 +177,13 @@ IrValue fold_instruction(Folder *folder, IrInstruction *instruction) {
         return passes_element_check(folder, instruction) ? FOLD_REMOVE : IR_NO_VALUE;
     case IR_FIND_VIRTUAL:
     case IR_FIND_DYNAMIC:
-        return devirtualise(folder, instruction);
+        return fold_dispatch(folder, instruction);
     case IR_CALL_INDIRECT:
-        make_call_direct(folder, instruction);
+        fold_indirect_call(folder, instruction);
         return IR_NO_VALUE;
     case IR_CALL_HELPER:
-        return instruction->helper == HELPER_CONSTRUCT_DELEGATE ? construct_delegate(folder, instruction) : IR_NO_VALUE;
+        return instruction->helper == HELPER_CONSTRUCT_DELEGATE ? fold_delegate_construction(folder, instruction)
+                                                                : IR_NO_VALUE;
     default:
         return fold_arithmetic(folder, instruction);
     }
