@@ -130,23 +130,43 @@ static int compare_ranges(const void *first, const void *second) {
     return (int)a->kind - (int)b->kind;
 }
 
+static bool protects(const MdClause *clause, const IlRange *range) {
+    return range->kind == IL_RANGE_TRY && clause->try_offset == range->start &&
+           clause->try_length == range->end - range->start;
+}
+
+/* The rule that `range` breaks by lying directly inside `parent`, or NULL. */
+static const char *misplaced_range(const IlFlow *flow, const IlRange *range, const IlRange *parent) {
+    const MdClause *clause = &flow->clauses[range->clause], *outer = &flow->clauses[parent->clause];
+    if (range->end > parent->end)
+        return "exception clauses overlap without nesting";
+    if (parent->kind == IL_RANGE_FILTER)
+        return "a filter contains an exception clause";
+    if (range->kind == IL_RANGE_TRY && protects(clause, parent) &&
+        !(il_clause_catches(clause) && il_clause_catches(outer)))
+        return "a finally or fault clause shares its try block with another clause";
+    for (uint32_t depth = 1; parent; parent = parent->parent) {
+        if (parent->kind == IL_RANGE_TRY && parent->clause < range->clause)
+            return "an exception clause is listed after one that protects it";
+        if (++depth > MAX_RANGE_DEPTH)
+            return "exception clauses nest too deeply";
+    }
+    return NULL;
+}
+
 static bool nest_ranges(Analysis *analysis) {
     IlFlow *flow = analysis->flow;
     qsort(analysis->ranges.items, analysis->ranges.count, sizeof(IlRange), compare_ranges);
     const IlRange *open = NULL;
-    uint32_t depth = 0;
     uint32_t next = 0;
     for (IlBlock *block = flow->blocks; block < flow->blocks + flow->block_count; block++) {
-        for (; open && open->end <= block->start; depth--)
+        while (open && open->end <= block->start)
             open = open->parent;
         for (; next < analysis->ranges.count && analysis->ranges.items[next].start == block->start; next++) {
             IlRange *range = &analysis->ranges.items[next];
-            if (open && range->end > open->end)
-                return il_invalid(analysis->error, range->start, "exception clauses overlap without nesting");
-            if (open && open->kind == IL_RANGE_FILTER)
-                return il_invalid(analysis->error, range->start, "a filter contains an exception clause");
-            if (++depth > MAX_RANGE_DEPTH)
-                return il_invalid(analysis->error, range->start, "exception clauses nest too deeply");
+            const char *rule = open ? misplaced_range(flow, range, open) : NULL;
+            if (rule)
+                return il_invalid(analysis->error, range->start, rule);
             range->parent = open;
             open = range;
             block->entrances += range->kind != IL_RANGE_TRY;
@@ -174,11 +194,6 @@ static bool check_clauses_are_siblings(Analysis *analysis) {
         if (range->kind != IL_RANGE_TRY && range->parent != around_try[range->clause])
             return il_invalid(analysis->error, range->start, "a handler does not lie beside the code that it protects");
     return true;
-}
-
-static bool protects(const MdClause *clause, const IlRange *range) {
-    return range->kind == IL_RANGE_TRY && clause->try_offset == range->start &&
-           clause->try_length == range->end - range->start;
 }
 
 /* Counts the entrance too. `from` is NULL at the start of the method. */

@@ -34,12 +34,14 @@ void import_virtual_function(Importer *importer) {
     IrBuilder *builder = &importer->builder;
     const Signature *signature;
     Method *method = import_method(importer, (MdToken)importer->instruction.operand, &signature);
-    if (!method)
+    if (method && !signature->has_this)
+        import_fail_with(importer, ERROR_MISSING_METHOD, "Method not found: '?'.");
+    if (importer->has_failed)
         return;
     IrValue object = import_pop_as(importer, IR_REFERENCE);
     ir_check_null(builder, object);
     Entry result = {.known_method = method};
-    result.is_dispatched = signature->has_this && method_is_virtual(method) && !type_has(method->owner, TRAIT_VALUE_TYPE);
+    result.is_dispatched = method_is_virtual(method) && !type_has(method->owner, TRAIT_VALUE_TYPE);
     if (result.is_dispatched) {
         IrValue key = ir_materialize(builder, (IrHandle){.kind = HANDLE_METHOD, .method = method});
         result.place.base = ir_emit(builder, IR_INT64, (IrInstruction){.operation = IR_FIND_DYNAMIC, .method = method},
@@ -97,7 +99,8 @@ static bool construct_known_delegate(Importer *importer, Type *type, const Argum
     if (given->has_this || given->parameters.count != wanted->parameters.count)
         return false;
     set_delegate_field(importer, delegate, "_target", delegate);
-    set_delegate_field(importer, delegate, "_methodPtr", entry_of(importer, method_variant(invoke, METHOD_DELEGATE_OPEN)));
+    set_delegate_field(importer, delegate, "_methodPtr",
+                       entry_of(importer, method_variant(invoke, METHOD_DELEGATE_OPEN)));
     set_delegate_field(importer, delegate, "_methodPtrAux", code);
     return true;
 }
@@ -106,8 +109,8 @@ static void new_array(Importer *importer, Type *type, uint32_t count) {
     IrBuilder *builder = &importer->builder;
     IrValue numbers = ir_slot(importer->function, count * sizeof(int32_t), sizeof(int32_t));
     for (uint32_t i = count; i > 0; i--)
-        ir_store(builder, SCALAR_INT32, numbers, (int32_t)((i - 1) * sizeof(int32_t)), import_pop_as(importer, IR_INT32),
-                 ALIAS_ANY);
+        ir_store(builder, SCALAR_INT32, numbers, (int32_t)((i - 1) * sizeof(int32_t)),
+                 import_pop_as(importer, IR_INT32), ALIAS_ANY);
     IrValue operands[] = {ir_type_value(builder, type), ir_int32(importer->function, (int32_t)count), numbers};
     IrValue array = ir_call_helper(builder, HELPER_NEW_ARRAY, operands, COUNT_OF(operands));
     /* An array of rank 1 whose lower bound is 0 becomes a vector. */

@@ -6,13 +6,6 @@
 #include "ir/evaluate.h"
 #include "ir/import/importer.h"
 
-/* IR_VOID stands for a struct. */
-static IrType entry_type(const Importer *importer, const Entry *entry) {
-    if (entry_is_struct(entry))
-        return IR_VOID;
-    return entry->kind == ENTRY_ADDRESS ? IR_BYREF : ir_type(importer->function, entry->place.base);
-}
-
 /* Pairs that have no common type get `a`, and fail when they are converted. */
 static IrType merge_types(IrType a, IrType b) {
     if (a == b || a == IR_VOID || b == IR_VOID || is_float_type(a) != is_float_type(b))
@@ -33,7 +26,7 @@ static void make_merged_stack(Importer *importer, uint32_t index) {
             IrValue slot = ir_slot_for(importer->function, entry->type);
             state->stack[i] = (Entry){.kind = ENTRY_TEMPORARY_STRUCT, .place.base = slot, .type = entry->type};
         } else {
-            IrType type = merged->types[i] != IR_VOID ? merged->types[i] : entry_type(importer, entry);
+            IrType type = merged->types[i] != IR_VOID ? merged->types[i] : import_entry_type(importer, entry);
             state->stack[i] = (Entry){.place.base = ir_register(importer->function, type)};
         }
     }
@@ -68,8 +61,8 @@ static void assign_merged_stack(Importer *importer, uint32_t index) {
             import_store(importer, to->type, to->place, from);
             continue;
         }
-        IrType type = entry_type(importer, to);
-        IrType wider = merge_types(type, entry_type(importer, from));
+        IrType type = import_entry_type(importer, to);
+        IrType wider = merge_types(type, import_entry_type(importer, from));
         if (wider != type) {
             importer->attempts->merged[index].types[i] = wider;
             importer->attempts->must_repeat = true;

@@ -158,6 +158,7 @@ IrValue import_pop(Importer *importer); /* any scalar */
 IrValue import_pop_as(Importer *importer, IrType type);
 /* Pops an address and checks it. */
 Place import_pop_place(Importer *importer);
+IrType import_entry_type(const Importer *importer, const Entry *entry); /* IR_VOID for a struct */
 IrValue import_scalar(Importer *importer, const Entry *entry);
 /* The conversions that IL leaves implicit. */
 IrValue import_coerce(Importer *importer, IrValue value, IrType type);

@@ -12,12 +12,29 @@ static Arguments new_arguments(Importer *importer, const Signature *signature) {
     return arguments;
 }
 
+/* Arguments are the one place where RyuJIT checks the types of values. IR_VOID stands for a struct. */
+static bool can_pass(IrType argument, IrType parameter) {
+    static const uint8_t accepted[] = {
+        [IR_VOID] = 1 << IR_VOID,
+        [IR_INT32] = 1 << IR_INT32 | 1 << IR_INT64,
+        [IR_INT64] = 1 << IR_INT32 | 1 << IR_INT64 | 1 << IR_BYREF,
+        [IR_FLOAT32] = 1 << IR_FLOAT32 | 1 << IR_FLOAT64,
+        [IR_FLOAT64] = 1 << IR_FLOAT32 | 1 << IR_FLOAT64,
+        [IR_REFERENCE] = 1 << IR_REFERENCE,
+        [IR_BYREF] = 1 << IR_INT64 | 1 << IR_REFERENCE | 1 << IR_BYREF,
+    };
+    return accepted[parameter] >> argument & 1;
+}
+
 /* Converts all but `this`, whose type depends on the callee. */
 static void convert_parameters(Importer *importer, const Arguments *arguments) {
     const Signature *signature = arguments->signature;
-    for (uint32_t i = signature->has_this; i < arguments->count; i++)
-        arguments->values[i] =
-            import_value(importer, &arguments->entries[i], signature->parameters.items[i - signature->has_this]);
+    for (uint32_t i = signature->has_this; i < arguments->count; i++) {
+        Type *type = signature->parameters.items[i - signature->has_this];
+        if (!can_pass(import_entry_type(importer, &arguments->entries[i]), ir_type_of_scalar(type->scalar)))
+            import_invalid(importer, "an argument does not have the type of its parameter");
+        arguments->values[i] = import_value(importer, &arguments->entries[i], type);
+    }
 }
 
 Arguments import_pop_arguments(Importer *importer, const Signature *signature, bool pops_this) {
@@ -85,18 +102,34 @@ static void call_entry(Importer *importer, IrValue entry, const Arguments *argum
     push_result(importer, arguments->signature, result, flags);
 }
 
-/* The expansion of Invoke makes an ordinary call. */
+static IrValue load_delegate_field(Importer *importer, IrValue delegate, const char *name, Scalar scalar) {
+    int32_t offset = OBJECT_DATA_OFFSET + import_core_field_offset(importer, KNOWN_DELEGATE, name);
+    return ir_load(&importer->builder, scalar, delegate, offset, ALIAS_FIELD);
+}
+
+/* The expansion of Invoke makes an ordinary call, and so does the stub behind a delegate for a static method. */
 static bool tail_call_delegate(Importer *importer, Method *method, const Arguments *arguments) {
     IrBuilder *builder = &importer->builder;
-    if (!(importer->instruction.prefixes & IL_TAIL) || !type_has(method->owner, TRAIT_DELEGATE) ||
-        !arguments->signature->has_this || strcmp(method_name(method), "Invoke") != 0)
+    const Signature *signature = arguments->signature;
+    if (!type_has(method->owner, TRAIT_DELEGATE) || !tail_flag(importer, NULL, signature) || !signature->has_this ||
+        strcmp(method_name(method), "Invoke") != 0)
         return false;
     IrValue delegate = arguments->values[0];
-    int32_t target = OBJECT_DATA_OFFSET + import_core_field_offset(importer, KNOWN_DELEGATE, "_target");
-    int32_t code = OBJECT_DATA_OFFSET + import_core_field_offset(importer, KNOWN_DELEGATE, "_methodPtr");
     ir_check_null(builder, delegate);
-    arguments->values[0] = ir_load(builder, SCALAR_REFERENCE, delegate, target, ALIAS_FIELD);
-    call_entry(importer, ir_load(builder, SCALAR_INT64, delegate, code, ALIAS_FIELD), arguments);
+    IrValue code = load_delegate_field(importer, delegate, "_methodPtr", SCALAR_INT64);
+    IrHandle stub = {.kind = HANDLE_ENTRY, .method = method_variant(method, METHOD_DELEGATE_OPEN)};
+    IrBlock *open = ir_block_beside(builder), *closed = ir_block_beside(builder);
+    ir_branch(builder, IR_EQUAL, code, ir_materialize(builder, stub), open, closed);
+
+    builder->block = open;
+    Signature without_this = *signature;
+    without_this.has_this = false;
+    IrValue open_code = load_delegate_field(importer, delegate, "_methodPtrAux", SCALAR_INT64);
+    ir_call_indirect(builder, &without_this, open_code, arguments->values + 1, IR_TAIL);
+
+    builder->block = closed;
+    arguments->values[0] = load_delegate_field(importer, delegate, "_target", SCALAR_REFERENCE);
+    ir_call_indirect(builder, signature, code, arguments->values, IR_TAIL);
     return true;
 }
 

@@ -51,7 +51,8 @@ static IrValue begin_filter(Importer *importer, IrRegion *region) {
     return begin_handler(importer, region->filter, false)->results[0];
 }
 
-/* Only a clause that could accept a RuntimeWrappedException, or a thing that is no exception, can tell the two apart. */
+/* Only a clause that could accept a RuntimeWrappedException, or a thing that is no exception, can tell the two apart.
+ */
 static bool sees_unwrapped(Importer *importer, Type *caught) {
     Module *module = importer->source->scope.module;
     Type *exception = loader_known(importer->loader, KNOWN_EXCEPTION);
@@ -173,7 +174,13 @@ void import_rethrow(Importer *importer) {
             return;
         }
     }
-    import_invalid(importer, "`rethrow` is not inside a catch handler");
+    /* RyuJIT objects only in a method that has no clause at all. */
+    const char *rule = "`rethrow` is not inside a catch handler";
+    Error error;
+    il_invalid(&error, importer->instruction.offset, rule);
+    if (importer->flow->clause_count == 0)
+        import_invalid(importer, rule);
+    ir_throw_error(&importer->builder, importer->loader, &error);
 }
 
 static void call_monitor(Importer *importer, const char *name) {

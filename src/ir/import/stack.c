@@ -34,6 +34,12 @@ Entry import_pop_entry(Importer *importer) {
     return (Entry){.place.base = ir_int32(importer->function, 0)};
 }
 
+IrType import_entry_type(const Importer *importer, const Entry *entry) {
+    if (entry_is_struct(entry))
+        return IR_VOID;
+    return entry->kind == ENTRY_ADDRESS ? IR_BYREF : ir_type(importer->function, entry->place.base);
+}
+
 IrValue import_describe(Importer *importer, IrValue value, Type *static_type, bool is_exact, bool is_not_null) {
     IrValueInfo *info = ir_value(importer->function, value);
     if (info->kind == VALUE_REGISTER) {
@@ -130,13 +136,17 @@ static void make_temporary(Importer *importer, Entry *entry) {
     entry->place = temporary;
 }
 
-/* RyuJIT lets one struct pass for another of its size, and a struct that wraps a scalar for that scalar. */
+/* RyuJIT lets one struct pass for another, and a struct that wraps a scalar for that scalar. */
 static Place place_of_struct(Importer *importer, const Entry *entry, Type *type) {
-    if (entry_is_struct(entry) && entry->type->value_size == type->value_size)
+    if (entry_is_struct(entry) && entry->type->value_size >= type->value_size)
         return entry->place;
     Place temporary = {.base = ir_slot_for(importer->function, type)};
+    if (entry_is_struct(entry)) {
+        copy_struct(importer, entry->type, temporary, entry->place);
+        return temporary;
+    }
     AbiValue abi = abi_classify(type);
-    if (entry_is_struct(entry) || abi.part_count != 1) {
+    if (abi.part_count != 1) {
         import_invalid(importer, "the value is not the struct that the instruction needs");
         return temporary;
     }
