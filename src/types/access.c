@@ -35,9 +35,8 @@ static bool sees_internals(Module *caller, Module *target) {
 }
 
 static Definition *enclosing_definition(const Definition *definition) {
-    Error ignored;
     MdToken token = md_enclosing_type(definition->image, definition->token);
-    return token ? module_definition(definition->module, token, &ignored) : NULL;
+    return token ? module_definition_if_any(definition->module, token) : NULL;
 }
 
 /* Goes by tokens, because the types that enclose a caller need not be loadable, or may be in the middle of loading. */

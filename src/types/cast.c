@@ -95,8 +95,6 @@ static uint8_t reduced_element(const Type *type) {
 static Certainty element_fits(const Question *question, Type *from, Type *to) {
     if (reduced_element(from))
         return certainty(reduced_element(from) == reduced_element(to));
-    if (from->kind == TYPE_POINTER && to->kind == TYPE_POINTER)
-        return ask(question, from, to);
     return converts_by_reference(question, from, to);
 }
 

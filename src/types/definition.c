@@ -110,7 +110,7 @@ static Type *identify_supertype(Definition *definition, MdToken token, Error *er
         return NULL;
     }
     if (definition_of(type)->progress == PROGRESS_STARTED) {
-        fail_definition(error, definition, MESSAGE_CANNOT_LOAD ".", NULL);
+        fail_definition(error, definition_of(type), MESSAGE_CANNOT_LOAD ".", NULL);
         error_set_detail(error, "the type inherits from itself");
         return NULL;
     }
@@ -268,7 +268,7 @@ static bool find_underlying_type(Definition *definition, Error *error) {
         count++;
     }
     return (count == 1 && is_number_element(definition->element_type)) ||
-           fail_definition(error, definition, MESSAGE_BAD_FORMAT, NULL);
+           fail_definition(error, definition, MESSAGE_ILLEGAL_FIELD, NULL);
 }
 
 static uint32_t declared_traits(const Definition *definition) {

@@ -201,21 +201,12 @@ static void gather_defaults(const Call *call, Candidates *candidates, bool allow
 }
 
 static COLD Method *fail_call(const Call *call, ErrorKind kind, const char *message, Error *error) {
-    Text method = {0};
-    Text interface = {0};
-    Text type = {0};
-    Text assembly = {0};
-    method_write_description(&method, call->method);
-    type_write_name(&interface, call->method->owner, NAME_NAMESPACE);
-    type_write_name(&type, call->type, NAME_NAMESPACE);
-    module_write_display_name(&assembly, call->type->module);
-    fail_message(
-        error, kind, message,
-        (const char *[]){text_string(&method), text_string(&interface), text_string(&type), text_string(&assembly)});
-    text_free(&method);
-    text_free(&interface);
-    text_free(&type);
-    text_free(&assembly);
+    Text names[4] = {0};
+    method_write_description(&names[0], call->method);
+    type_write_name(&names[1], call->method->owner, NAME_NAMESPACE);
+    type_write_name(&names[2], call->type, NAME_NAMESPACE);
+    module_write_display_name(&names[3], call->type->module);
+    fail_with_texts(error, kind, message, names);
     return NULL;
 }
 

@@ -3,7 +3,7 @@
 #include "types/internal.h"
 #include "types/name.h"
 
-bool fail_message(Error *error, ErrorKind kind, const char *message, const char *const *values) {
+static bool fail_message(Error *error, ErrorKind kind, const char *message, const char *const *values) {
     Text text = {0};
     for (; *message; message++) {
         if (*message == '%')
@@ -13,6 +13,16 @@ bool fail_message(Error *error, ErrorKind kind, const char *message, const char 
     }
     error_set(error, kind, "%s", text_string(&text));
     text_free(&text);
+    return false;
+}
+
+bool fail_with_texts(Error *error, ErrorKind kind, const char *message, Text texts[4]) {
+    const char *values[4];
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        values[i] = text_string(&texts[i]);
+    fail_message(error, kind, message, values);
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        text_free(&texts[i]);
     return false;
 }
 

@@ -105,7 +105,7 @@ typedef struct OffsetList {
 typedef struct Layout {
     uint32_t size;
     uint8_t alignment;
-    bool is_ordered; /* placed as metadata says, rather than automatically */
+    bool is_sequential; /* in fact, and not only by its metadata */
     OffsetList references;
     OffsetList byrefs;
     const uint32_t *field_offsets; /* by position among all the definition's fields */
@@ -130,6 +130,7 @@ typedef struct TypeDetails {
     uint32_t field_count;
     uint16_t depth; /* valid when Type.depth has saturated */
     bool is_being_laid_out;
+    bool is_verified;
 } TypeDetails;
 
 /* Each pointer is published with a release, so that it may be read without the lock. */
@@ -198,7 +199,9 @@ bool row_is_known(Module *module, MdToken token, KnownType known);
 /* module.c */
 /* `token` is a TypeDef or a TypeRef. */
 Definition *module_definition(Module *module, MdToken token, Error *error);
-/* The same, or the generic definition that a TypeSpec instantiates, without finding its arguments. */
+/* NULL when it cannot be found. */
+Definition *module_definition_if_any(Module *module, MdToken token);
+/* As module_definition, or the generic definition that a TypeSpec instantiates, without finding its arguments. */
 Definition *module_head_definition(Module *module, MdToken token, Error *error);
 Definition *module_find_definition(Module *module, const char *name_space, const char *name, Error *error);
 /* NULL when there is none. */
@@ -260,6 +263,12 @@ bool definition_next_override(Definition *definition, const Virtual *method, uin
 MUST_USE bool definition_validate(Definition *definition, Error *error);
 MUST_USE bool override_validate(Definition *definition, const Virtual *method, const Virtual *overridden, Error *error);
 
+/* variance.c */
+MUST_USE bool definition_validate_variance(const Definition *definition, Error *error);
+
+/* verify.c */
+MUST_USE bool type_verify(Type *type, Error *error);
+
 /* access.c */
 bool definition_can_access(Definition *caller, Definition *owner, uint32_t member_access);
 bool definition_can_see(Definition *caller, Definition *target);
@@ -319,7 +328,8 @@ bool parameter_is_reference(Type *parameter);
 /* failure.c. Each fail_ function returns false. In a message %1 is the type, %2 its assembly and %3 `extra`. */
 /* As messages name a method: Type.Name(Int32, System.String). */
 void method_write_description(Text *text, const Method *method);
-COLD bool fail_message(Error *error, ErrorKind kind, const char *message, const char *const *values);
+/* Here %1 to %4 are the texts, which it frees. */
+COLD bool fail_with_texts(Error *error, ErrorKind kind, const char *message, Text texts[4]);
 COLD bool fail_definition(Error *error, const Definition *definition, const char *message, const char *extra);
 COLD bool fail_type(Error *error, const Type *type, const char *message);
 COLD bool fail_missing_type(Error *error, Module *module, const char *full_name);
@@ -330,7 +340,6 @@ COLD bool fail_bad_image(Error *error, const char *detail);
 #define MESSAGE_CANNOT_LOAD "Could not load type '%1' from assembly '%2'"
 #define MESSAGE_BAD_FORMAT MESSAGE_CANNOT_LOAD " because the format is invalid."
 #define MESSAGE_RECURSIVE MESSAGE_CANNOT_LOAD " because it has recursive generic definition."
+#define MESSAGE_ILLEGAL_FIELD "Type '%1' from assembly '%2' has a field of an illegal type."
 #define MESSAGE_TOO_LARGE "Size of field of type '%1' from assembly '%2' is too large."
 #define MESSAGE_BYREF_STATIC "A ByRef or ByRef-like type cannot be used as the type for a static field."
-#define MESSAGE_NOT_INHERITED \
-    "Type '%1' from assembly '%2' tried to override method '%3' but does not implement or inherit that method."

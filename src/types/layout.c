@@ -35,7 +35,7 @@ typedef struct Plan {
     uint32_t alignment;
 } Plan;
 
-static const Layout empty_layout = {.alignment = 1, .is_ordered = true};
+static const Layout empty_layout = {.alignment = 1, .is_sequential = true};
 static const uint32_t offset_zero[] = {0};
 
 Scalar element_scalar(uint8_t element) {
@@ -86,17 +86,9 @@ bool field_storage(Type *owner, MdToken field, Storage *out, Error *error) {
     if (scalar != SCALAR_NONE)
         return scalar_storage(scalar, out);
     if (md_peek_u8(&reader) == MD_ELEMENT_VOID)
-        return fail_definition(error, definition_of(owner),
-                               "Type '%1' from assembly '%2' has a field of an illegal type.", NULL);
+        return fail_definition(error, definition_of(owner), MESSAGE_ILLEGAL_FIELD, NULL);
     SignatureScope scope = {type_loader(owner), owner->module, type_context(owner), false};
     Type *type = identify_type_for_layout(scope, &reader, error);
-    if (type && type_has(type, TRAIT_VALUE_TYPE) && type_details(type)->is_being_laid_out)
-        return fail_definition(error, definition_of(owner),
-                               type == owner
-                                   ? "Could not load the value type '%1' from assembly '%2' because it has an "
-                                     "instance field of itself."
-                                   : MESSAGE_CANNOT_LOAD ".",
-                               NULL);
     return type && type_storage(type, out, error);
 }
 
@@ -195,7 +187,7 @@ static void finish_ordered(Plan *plan) {
         plan->size = MAX(plan->size, (uint64_t)plan->parent->size + plan->declared_size);
     else
         plan->size = align_up(plan->size, plan->alignment);
-    if (plan->holds_references || plan->holds_byrefs) {
+    if (plan->holds_references) {
         plan->alignment = WORD;
         plan->size = align_up(plan->size, WORD);
     }
@@ -229,13 +221,18 @@ static bool words_agree(const Item *item, const Item *other, Scalar kind) {
     return true;
 }
 
+static bool items_agree(const Item *a, const Item *b) {
+    return words_agree(a, b, SCALAR_REFERENCE) && words_agree(a, b, SCALAR_BYREF) &&
+           words_agree(b, a, SCALAR_REFERENCE) && words_agree(b, a, SCALAR_BYREF);
+}
+
 static bool check_overlaps(const Plan *plan, Error *error) {
     ARRAY_EACH (item, &plan->items) {
-        ARRAY_EACH (other, &plan->items) {
-            if (words_agree(item, other, SCALAR_REFERENCE) && words_agree(item, other, SCALAR_BYREF))
+        for (const Item *earlier = plan->items.items; earlier <= item; earlier++) {
+            if (items_agree(item, earlier))
                 continue;
             char offset[24];
-            snprintf(offset, sizeof offset, "%u", (uint32_t)item->offset);
+            snprintf(offset, sizeof offset, "%u", (uint32_t)item->offset - plan->parent->size);
             return fail_definition(error, plan->definition,
                                    MESSAGE_CANNOT_LOAD " because it contains an object field at offset %3 that is "
                                                        "incorrectly aligned or overlapped by a non-object field.",
@@ -251,7 +248,10 @@ static bool place_explicitly(Plan *plan, Error *error) {
     if (definition->parameter_count)
         return fail_definition(error, definition,
                                MESSAGE_CANNOT_LOAD " because generic types cannot have explicit layout.", NULL);
-    plan->alignment = MIN(plan->parent->alignment, plan->packing);
+    /* CoreCLR steps over a parent's fields twice, and over one byte for an empty parent that has a layout. */
+    uint64_t start = 2 * (uint64_t)plan->parent->size;
+    if (!start && plan->parent->is_sequential && plan->parent != &empty_layout)
+        start = 1;
     ARRAY_EACH (item, &plan->items) {
         MdToken row = md_field_layout(image, item->token);
         int32_t offset = md_get(image, row, MD_FIELD_LAYOUT_OFFSET);
@@ -260,11 +260,12 @@ static bool place_explicitly(Plan *plan, Error *error) {
                                    row ? MESSAGE_CANNOT_LOAD " because field '%3' was given a negative offset."
                                        : MESSAGE_CANNOT_LOAD " because field '%3' was not given an explicit offset.",
                                    md_get_string(image, item->token, MD_FIELD_NAME));
-        item->offset = (uint64_t)plan->parent->size + offset;
+        item->offset = start + offset;
         plan->size = MAX(plan->size, item->offset + item->storage.size);
         plan->alignment = MAX(plan->alignment, MIN(item->storage.alignment, plan->packing));
     }
-    finish_ordered(plan);
+    if (definition->traits & TRAIT_VALUE_TYPE)
+        finish_ordered(plan);
     return !(plan->holds_references || plan->holds_byrefs) || check_overlaps(plan, error);
 }
 
@@ -363,13 +364,13 @@ static void find_parts(const Plan *plan, Layout *layout) {
     memcpy(layout->parts, parts, count * sizeof *parts);
 }
 
-static const Layout *record_layout(const Plan *plan, bool is_ordered) {
+static const Layout *record_layout(const Plan *plan, bool is_sequential) {
     const Definition *definition = plan->definition;
     Arena *arena = loader_arena(definition->module->loader);
     Layout *layout = ARENA_NEW(arena, Layout);
     layout->size = plan->size * plan->repeat;
     layout->alignment = MAX(plan->alignment, definition->forced_alignment);
-    layout->is_ordered = is_ordered;
+    layout->is_sequential = is_sequential;
     layout->references = collect_offsets(plan, SCALAR_REFERENCE, arena);
     layout->byrefs = collect_offsets(plan, SCALAR_BYREF, arena);
     if (plan->items.count) {
@@ -397,8 +398,8 @@ static const Layout *carry_out(Plan *plan, Type *type, Error *error) {
     if (is_machine_vector(definition))
         plan->declared_size = type_loader(type)->target->vector_size;
     plan->size = plan->parent->size;
-    bool is_sequential = definition->attributes & MD_TYPE_SEQUENTIAL_LAYOUT && plan->parent->is_ordered &&
-                         !plan->holds_references && !plan->holds_byrefs;
+    bool is_sequential =
+        definition->attributes & MD_TYPE_SEQUENTIAL_LAYOUT && plan->parent->is_sequential && !plan->holds_references;
     bool is_explicit = definition->attributes & MD_TYPE_EXPLICIT_LAYOUT;
     if (is_sequential)
         place_sequentially(plan);
@@ -410,7 +411,7 @@ static const Layout *carry_out(Plan *plan, Type *type, Error *error) {
         fail_definition(error, definition, MESSAGE_TOO_LARGE, NULL);
         return NULL;
     }
-    return record_layout(plan, is_sequential || is_explicit);
+    return record_layout(plan, is_sequential);
 }
 
 static const Layout *parent_layout(Type *type, const Definition *definition, Error *error) {
@@ -439,7 +440,8 @@ const Layout *type_layout(Type *type, Error *error) {
         return details->layout;
     LoaderDetails *loader = type_loader(type)->details;
     if (details->is_being_laid_out || loader->recursion >= MAX_RECURSION) {
-        fail_definition(error, definition_of(type), MESSAGE_RECURSIVE, NULL);
+        fail_definition(error, definition_of(type), MESSAGE_CANNOT_LOAD ".", NULL);
+        error_set_detail(error, "the struct contains itself, or structs without end");
         return NULL;
     }
     Type *canonical = type_identify_canonical(type);

@@ -195,6 +195,13 @@ static void push_unreached(Loader *loader, TypeList types) {
             scratch_push(loader, types.items[i]);
 }
 
+static COLD void fail_endless(Type *root, Error *error) {
+    if (root->kind == TYPE_NAMED)
+        fail_definition(error, definition_of(root), MESSAGE_RECURSIVE, NULL);
+    else
+        fail_type(error, root, MESSAGE_RECURSIVE);
+}
+
 /* Depth first, so that an endless expansion meets its limit before it has branched far. */
 static bool reach_all(Type *root, Error *error) {
     Loader *loader = type_loader(root);
@@ -206,7 +213,7 @@ static bool reach_all(Type *root, Error *error) {
             continue;
         bool is_endless = type_depth(type) > type_depth(root) + MAX_EXPANSION;
         if (is_endless)
-            fail_type(error, type_definition(root), MESSAGE_RECURSIVE);
+            fail_endless(root, error);
         if (is_endless || (type->state == STATE_IDENTIFIED && !fill(type, error))) {
             scratch_pop(loader, mark);
             return false;

@@ -121,7 +121,8 @@ Definition *definition_find_nested(Definition *enclosing, const char *name_space
     return token ? own_definition(enclosing->module, token) : NULL;
 }
 
-static Definition *follow_reference(Module *module, MdToken reference, uint32_t nesting, Error *error) {
+/* `home` receives the module that the reference points at, before any forwarding. */
+static Definition *follow_reference(Module *module, MdToken reference, uint32_t nesting, Module **home, Error *error) {
     const MdImage *image = module_metadata(module);
     if (nesting > MAX_NESTING || !md_is_valid(image, reference)) {
         fail_bad_image(error, "a type reference is out of range, or is nested in itself");
@@ -130,17 +131,16 @@ static Definition *follow_reference(Module *module, MdToken reference, uint32_t 
     MdTypeName name = md_type_name(image, reference);
     MdToken scope = md_get(image, reference, MD_TYPE_REF_SCOPE);
     if (md_token_table(scope) == MD_TABLE_TYPE_REF) {
-        Definition *enclosing = follow_reference(module, scope, nesting + 1, error);
+        Definition *enclosing = follow_reference(module, scope, nesting + 1, home, error);
         if (!enclosing)
             return NULL;
         Definition *nested = definition_find_nested(enclosing, name.namespace_name, name.name);
         if (!nested)
-            fail_missing_type(error, enclosing->module, name.name);
+            fail_missing_type(error, *home, name.name);
         return nested;
     }
-    if (md_token_table(scope) == MD_TABLE_ASSEMBLY_REF)
-        module = module_resolve_reference(module, scope, error);
-    return module ? module_find_definition(module, name.namespace_name, name.name, error) : NULL;
+    *home = md_token_table(scope) == MD_TABLE_ASSEMBLY_REF ? module_resolve_reference(module, scope, error) : module;
+    return *home ? module_find_definition(*home, name.namespace_name, name.name, error) : NULL;
 }
 
 Definition *module_definition(Module *module, MdToken token, Error *error) {
@@ -152,9 +152,15 @@ Definition *module_definition(Module *module, MdToken token, Error *error) {
     if (table == MD_TABLE_TYPE_DEF)
         return own_definition(module, token);
     Definition *definition = map_get(&module->details->definitions, token);
-    if (!definition && (definition = follow_reference(module, token, 0, error)))
+    Module *home;
+    if (!definition && (definition = follow_reference(module, token, 0, &home, error)))
         map_put(&module->details->definitions, token, definition);
     return definition;
+}
+
+Definition *module_definition_if_any(Module *module, MdToken token) {
+    Error ignored;
+    return module_definition(module, token, &ignored);
 }
 
 Definition *module_head_definition(Module *module, MdToken token, Error *error) {

@@ -5,29 +5,11 @@
 
 typedef void *Resolver(SignatureScope scope, MdToken token, Error *error);
 
-static bool is_exact(uint32_t traits) {
-    return !(traits & CONTAINED_TRAITS);
-}
-
-/* Every instantiation within the type. The framework's were checked by its compiler. */
-static bool check_constraints(Type *type, const GenericContext *context, Error *error) {
-    for (uint32_t i = 0; i < context->type_arguments.count; i++)
-        if (context->type_arguments.items[i] == type)
-            return true;
-    for (uint32_t i = 0; i < context->method_arguments.count; i++)
-        if (context->method_arguments.items[i] == type)
-            return true;
-    for (uint32_t i = 0; i < type->argument_count; i++)
-        if (!check_constraints(type->arguments[i], context, error))
-            return false;
-    return !is_exact(type->traits) || type_check_constraints(type, error);
-}
-
 static void *find_type(SignatureScope scope, MdToken token, Error *error) {
     Type *type = identify_type_token(scope, token, error);
     if (!type || !type_load(type, error))
         return NULL;
-    return scope.module->is_framework || check_constraints(type, &scope.context, error) ? type : NULL;
+    return scope.module->is_framework || type_verify(type, error) ? type : NULL;
 }
 
 /* The type that a MemberRef looks in. A ModuleRef stands for the global members of a module. */
@@ -95,7 +77,7 @@ static Method *instantiate(SignatureScope scope, Method *generic, Bytes blob, Er
     }
     /* The arguments are loaded, so nothing is pushed over them while they are in use. */
     Method *method = method_instantiate(generic, scratch_pop(scope.loader, mark), error);
-    bool needs_check = method && !scope.module->is_framework && is_exact(method->traits);
+    bool needs_check = method && !scope.module->is_framework && !(method->traits & CONTAINED_TRAITS);
     return !needs_check || method_check_constraints(method, error) ? method : NULL;
 }
 

@@ -164,8 +164,9 @@ static void replace_covariant_overrides(Definition *definition, const Definition
 static bool apply_override(Definition *definition, const Definition *base, const Override *override, Error *error) {
     const MemberRow *declaration = &override->declaration;
     if (!is_self_or_ancestor(definition, declaration->owner))
-        return fail_definition(error, definition, MESSAGE_NOT_INHERITED,
-                               md_get_string(declaration->owner->image, declaration->token, MD_METHOD_DEF_NAME));
+        return fail_definition(error, definition,
+                               "Method override '%3' on type '%1' from assembly '%2' cannot find a method to replace.",
+                               md_get_string(definition->image, override->body, MD_METHOD_DEF_NAME));
     const Virtual *overridden = definition_virtual(declaration->owner, declaration->token);
     const Virtual *body = definition_virtual(definition, override->body);
     if (!overridden || !body)

@@ -58,8 +58,9 @@ static Type *create_type(const TypeKey *key, uint64_t hash, uint32_t traits, Err
         depth = MAX(depth, type_depth(key->arguments.items[i]) + 1);
     }
     if (depth > MAX_TYPE_DEPTH || key->arguments.count > UINT16_MAX) {
-        fail_type(error, key->arguments.items[0],
-                  MESSAGE_CANNOT_LOAD ". Internal limitation: Too many generic arguments.");
+        Type refused = {.module = key->module, .token = key->token};
+        fail_type(error, key->kind == TYPE_NAMED ? &refused : key->arguments.items[0], MESSAGE_CANNOT_LOAD ".");
+        error_set_detail(error, "the type has too many generic arguments, or nests them too deeply");
         return NULL;
     }
     struct {
@@ -143,7 +144,7 @@ static bool is_void(const Type *type) {
 
 bool type_can_be_argument(const Type *type) {
     return type->kind != TYPE_POINTER && type->kind != TYPE_BYREF && type->kind != TYPE_FUNCTION_POINTER &&
-           !is_void(type);
+           !is_void(type) && !(type_has(type, TRAIT_VALUE_TYPE) && type_is(type, KNOWN_TYPED_REFERENCE));
 }
 
 Type *definition_instantiate(Definition *definition, TypeList arguments, Error *error) {

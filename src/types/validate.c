@@ -78,13 +78,12 @@ static bool check_override(Definition *definition, MdToken row, Error *error) {
     const Definition *owner = override.declaration.owner;
     Type *supertype = find_declaring_supertype(definition, &override);
     if (!supertype)
-        return fail_method(error, definition, MESSAGE_NOT_INHERITED, owner, override.declaration.token);
-    const Virtual *overridden = definition_virtual(owner, override.declaration.token);
-    if (!overridden)
-        return fail_definition(
+        return fail_method(
             error, definition,
-            "Declaration referenced in a method implementation must be a virtual method." IN_METHOD_IMPL, NULL);
-    if (!(overridden->attributes & MD_METHOD_STATIC) && !definition_virtual(definition, override.body))
+            "Type '%1' from assembly '%2' tried to override method '%3' but does not implement or inherit that method.",
+            definition, override.body);
+    const Virtual *overridden = definition_virtual(owner, override.declaration.token);
+    if (!overridden || (!(overridden->attributes & MD_METHOD_STATIC) && !definition_virtual(definition, override.body)))
         return fail_method(error, definition,
                            "Method '%3' on type '%1' from assembly '%2' must be virtual to implement a method on an "
                            "interface or super type.",
@@ -165,9 +164,6 @@ static const char *method_objection(const Definition *definition, MdToken method
 }
 
 static const char *shape_objection(const Definition *definition) {
-    if (definition->traits & TRAIT_VARIANT && !(definition->traits & (TRAIT_INTERFACE | TRAIT_DELEGATE)))
-        return MESSAGE_CANNOT_LOAD " because it declares a covariant or contravariant type parameter and is not an "
-                                   "interface or delegate.";
     if (definition->traits & TRAIT_DELEGATE && !(definition->traits & TRAIT_SEALED))
         return MESSAGE_CANNOT_LOAD " because delegate classes must be sealed.";
     if (definition->ancestors.count && type_is(definition->ancestors.items[0], KNOWN_DELEGATE))
@@ -184,7 +180,7 @@ static const char *shape_objection(const Definition *definition) {
 
 static bool check_supertypes_visible(Definition *definition, Error *error) {
     if (definition->ancestors.count && !definition_can_see(definition, definition_of(definition->ancestors.items[0])))
-        return fail_definition(error, definition_of(definition->ancestors.items[0]), "Access is denied: '%1'.", NULL);
+        return fail_type(error, definition->ancestors.items[0], "Access is denied: '%1'.");
     for (uint32_t i = 0; i < definition->interfaces.count; i++)
         if (definition->declares_interface[i] && i >= definition->inherited_interface_count &&
             !definition_can_see(definition, definition_of(definition->interfaces.items[i])))
@@ -201,6 +197,6 @@ bool definition_validate(Definition *definition, Error *error) {
     MD_EACH (row, md_method_impls(definition->image, definition->token))
         if (!check_override(definition, row, error))
             return false;
-    return check_supertypes_visible(definition, error) &&
+    return definition_validate_variance(definition, error) && check_supertypes_visible(definition, error) &&
            (definition->traits & TRAIT_ABSTRACT || check_complete(definition, error));
 }
