@@ -1,5 +1,7 @@
 #include "ir/il/source.h"
 
+#include "ir/il/decode.h"
+
 static bool bad_token(Error *error, const char *message) {
     return error_set(error, ERROR_BAD_IMAGE, "%s", message);
 }
@@ -64,4 +66,17 @@ bool il_source_of_method(Method *method, IlSource *source, Error *error) {
         .string = read_string,
     };
     return md_method_body(module_metadata(module), method->token, &source->body, error);
+}
+
+bool il_has_tail_call(Method *method) {
+    MdBody body;
+    Error error;
+    if (method->kind != METHOD_DECLARED ||
+        !md_method_body(module_metadata(method_module(method)), method->token, &body, &error))
+        return false;
+    IlInstruction instruction = {0};
+    while (instruction.next < body.il.size && il_decode(body.il, instruction.next, &instruction, &error))
+        if (instruction.prefixes & IL_TAIL)
+            return true;
+    return false;
 }

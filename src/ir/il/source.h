@@ -29,3 +29,6 @@ typedef struct IlProvider {
 
 /* The body of a METHOD_DYNAMIC, or that which metadata gives a METHOD_DECLARED, in the method's own instantiation. */
 MUST_USE bool il_source_of_method(Method *method, IlSource *source, Error *error);
+/* Whether the IL in metadata has a call with `tail.`. A stub in front of such a method must not grow the stack either.
+ */
+bool il_has_tail_call(Method *method);

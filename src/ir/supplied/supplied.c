@@ -8,8 +8,10 @@
 static IrFunction *unboxing_body(Stub *stub) {
     IrBuilder *builder = &stub->builder;
     stub->arguments[0] = stub_not_null(builder, ir_offset(builder, stub->arguments[0], OBJECT_DATA_OFFSET));
-    return stub_return(stub,
-                       ir_call_direct(builder, method_variant(stub->method, METHOD_DECLARED), stub->arguments, 0));
+    Method *target = method_variant(stub->method, METHOD_DECLARED);
+    bool is_tail = il_has_tail_call(target);
+    IrValue result = ir_call_direct(builder, target, stub->arguments, is_tail ? IR_TAIL : 0);
+    return is_tail ? builder->function : stub_return(stub, result);
 }
 
 static IrFunction *function_with_parameters_of(Method *method) {
@@ -47,6 +49,7 @@ static IrFunction *instantiating_body(Method *method) {
     Method *target = method_variant(method, METHOD_DECLARED);
     Error error;
     IrInstruction call = {.operation = IR_CALL, .method = target, .shape = abi_method_shape(target, &error)};
+    call.flags = il_has_tail_call(target) ? IR_TAIL : 0;
     return forward(&builder, call, ir_context_argument(&builder, target));
 }
 

@@ -2,6 +2,19 @@
 .assembly extern mscorlib {}
 .assembly unusual_control_flow {}
 
+.class public interface abstract ICountdown { .method public abstract virtual newslot instance int32 Count(class ICountdown self, int32 n) {} }
+
+.class public sequential sealed Countdown extends [mscorlib]System.ValueType implements ICountdown
+{
+  .field public int32 unused
+  .method public final virtual newslot instance int32 Count(class ICountdown self, int32 n)
+  {
+    ldarg.2 brtrue More ldc.i4.0 ret
+  More:
+    ldarg.1 ldarg.1 ldarg.2 ldc.i4.1 sub tail. callvirt instance int32 ICountdown::Count(class ICountdown, int32) ret
+  }
+}
+
 .class public abstract sealed Program extends [mscorlib]System.Object
 {
   // These hide a constant from the compiler.
@@ -20,6 +33,12 @@
   More:
     ldarg.0 ldarg.0 ldarg.1 ldc.i4.1 sub
     tail. callvirt instance !2 class [mscorlib]System.Func`3<object, int32, int32>::Invoke(!0, !1) ret
+  }
+  .method static int32 CountShared<T>(int32 n) noinlining
+  {
+    ldarg.0 brtrue More ldc.i4.0 ret
+  More:
+    ldarg.0 ldc.i4.1 sub ldftn int32 Program::CountShared<!!T>(int32) tail. calli int32(int32) ret
   }
   .method static int32 JumpsBadly(int32 v) noinlining { jmp int32 Program::Large() }
 
@@ -165,6 +184,15 @@
     newobj instance void class [mscorlib]System.Func`3<object, int32, int32>::.ctor(object, native int)
     ldc.i4 1000000 call int32 Program::CountDown(class [mscorlib]System.Func`3<object, int32, int32>, int32) box [mscorlib]System.Int32 ret
   }
+  .method static object TailCallOfSharedCode() noinlining
+  {
+    ldc.i4 1000000 call int32 Program::CountShared<string>(int32) box [mscorlib]System.Int32 ret
+  }
+  .method static object TailCallOfBoxedStruct() noinlining
+  {
+    .locals init (valuetype Countdown c)
+    ldloc.0 box Countdown dup ldc.i4 1000000 callvirt instance int32 ICountdown::Count(class ICountdown, int32) box [mscorlib]System.Int32 ret
+  }
   .method static object TailCallWithoutReturn() noinlining { tail. call int32 Program::Large() box [mscorlib]System.Int32 ret }
   .method static object JumpToOtherSignature() noinlining { ldc.i4.1 call int32 Program::JumpsBadly(int32) box [mscorlib]System.Int32 ret }
   .method static object ExplicitThis() noinlining
@@ -224,6 +252,8 @@
     ldstr "TailCallNarrows" ldftn object Program::TailCallNarrows() call void Program::Show(string, native int)
     ldstr "TailCallWhileLocked" ldftn object Program::TailCallWhileLocked() call void Program::Show(string, native int)
     ldstr "TailCallOfDelegate" ldftn object Program::TailCallOfDelegate() call void Program::Show(string, native int)
+    ldstr "TailCallOfSharedCode" ldftn object Program::TailCallOfSharedCode() call void Program::Show(string, native int)
+    ldstr "TailCallOfBoxedStruct" ldftn object Program::TailCallOfBoxedStruct() call void Program::Show(string, native int)
     ldstr "TailCallWithoutReturn" ldftn object Program::TailCallWithoutReturn() call void Program::Show(string, native int)
     ldstr "JumpToOtherSignature" ldftn object Program::JumpToOtherSignature() call void Program::Show(string, native int)
     ldstr "ExplicitThis" ldftn object Program::ExplicitThis() call void Program::Show(string, native int)
