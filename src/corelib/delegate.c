@@ -6,6 +6,7 @@
 #include "runtime/exception.h"
 #include "runtime/method.h"
 #include "runtime/runtime.h"
+#include "runtime/statics.h"
 #include "types/cast.h"
 
 #include <string.h>
@@ -70,6 +71,7 @@ static bool try_bind(Object *delegate, Object *target, Method *method, uint32_t 
     bool is_static = method_is_static(method);
     if (method->traits & TRAIT_OPEN || flags & (is_static ? BIND_INSTANCE_ONLY : BIND_STATIC_ONLY))
         return false;
+    runtime_initialize_module(method_module(method));
     const Signature *invoke = runtime_signature(runtime_delegate_invoke(delegate->type));
     uint32_t needed = runtime_signature(method)->parameters.count + !is_static;
     if (needed == invoke->parameters.count && fits_open(invoke, target, method, flags)) {

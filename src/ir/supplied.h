@@ -31,3 +31,5 @@ Method *ir_string_factory(Method *constructor);
 /* Calls the C function at IR_INT64 `address`, for `calli` with an unmanaged signature. Leaves the builder in an open
  * block, though not always the same one. What cannot be marshalled throws when it is reached. */
 IrValue ir_call_native(IrBuilder *builder, const Signature *signature, IrValue address, const IrValue *arguments);
+/* Whether the address of the method is that of its METHOD_CALLBACK variant. */
+bool ir_is_unmanaged_callers_only(Method *method);

@@ -32,6 +32,7 @@ static void require_instantiable(Type *type, bool constructs) {
 
 /* An object may not exist before the precise class constructors of its type and its ancestors have run. */
 static void initialize_for_instances(Type *type) {
+    reflection_enter_module(type);
     for (; type; type = type->parent)
         if (type_has(type, TRAIT_CLASS_CONSTRUCTOR) && !type_has(type, TRAIT_BEFORE_FIELD_INIT))
             runtime_initialize(type);
@@ -41,6 +42,7 @@ void reflection_activation_info(Object **type_object, Allocator **allocator, Typ
                                 void **on_value, int32_t *is_public) {
     Type *type = runtime_type_from_object(*type_object);
     require_instantiable(type, true);
+    reflection_enter_module(type);
     *is_public = true;
     if (type_has(type, TRAIT_NULLABLE))
         return;
@@ -93,13 +95,16 @@ void reflection_allocate_unchecked(Type *type, Object **result) {
 void reflection_create_sibling(QCALL_TYPE(handle), void **arguments, int32_t count, Object **result) {
     Type *definition = type_definition(type_from_handle(handle));
     Type *type = OR_THROW(type_instantiate, definition, reflection_types_from_handles(arguments, count));
-    *result = reflection_construct(type_default_constructor(reflection_load(type)), NULL);
+    *result = reflection_construct(type_default_constructor(runtime_load(type)), NULL);
 }
 
-ENTRY_POINT_AREA(activation, QCALL("RuntimeTypeHandle_GetActivationInfo", reflection_activation_info),
-                 QCALL("ReflectionSerialization_GetCreateUninitializedObjectInfo", reflection_uninitialized_info),
-                 QCALL("ReflectionInvocation_GetBoxInfo", reflection_box_info),
-                 QCALL("RuntimeTypeHandle_InternalAlloc", reflection_allocate),
-                 QCALL("RuntimeTypeHandle_InternalAllocNoChecks", reflection_allocate_unchecked),
-                 FCALL("System.RuntimeTypeHandle", "InternalAllocNoChecks_FastPath", runtime_new),
-                 QCALL("RuntimeTypeHandle_CreateInstanceForAnotherGenericParameter", reflection_create_sibling));
+// clang-format off
+ENTRY_POINT_AREA(activation,
+    QCALL("RuntimeTypeHandle_GetActivationInfo", reflection_activation_info),
+    QCALL("ReflectionSerialization_GetCreateUninitializedObjectInfo", reflection_uninitialized_info),
+    QCALL("ReflectionInvocation_GetBoxInfo", reflection_box_info),
+    QCALL("RuntimeTypeHandle_InternalAlloc", reflection_allocate),
+    QCALL("RuntimeTypeHandle_InternalAllocNoChecks", reflection_allocate_unchecked),
+    FCALL("System.RuntimeTypeHandle", "InternalAllocNoChecks_FastPath", runtime_new),
+    QCALL("RuntimeTypeHandle_CreateInstanceForAnotherGenericParameter", reflection_create_sibling));
+// clang-format on

@@ -1,6 +1,7 @@
 /* Conversions between the loader's values and managed ones. */
 #include "corelib/reflection/internal.h"
 
+#include "runtime/statics.h"
 #include "support/unicode.h"
 
 #include <string.h>
@@ -81,13 +82,13 @@ void reflection_throw_bad_image(void) {
     runtime_throw_new("System.BadImageFormatException", NULL);
 }
 
-Type *reflection_load(Type *type) {
-    OR_THROW(type_load, type);
-    return type;
+void reflection_enter_module(const Type *type) {
+    if (!type->module->is_framework)
+        runtime_initialize_module(type->module);
 }
 
 Object *reflection_type_object(Type *type) {
-    return runtime_type_object(reflection_load(type));
+    return runtime_type_object(runtime_load(type));
 }
 
 Array *reflection_type_array(TypeList types, KnownType element) {
@@ -114,7 +115,7 @@ TypeList reflection_type_arguments(const Type *type) {
 }
 
 Type *reflection_defined_type(Module *module, MdToken token) {
-    return reflection_load(OR_THROW(type_from_definition, module, token));
+    return runtime_load(OR_THROW(type_from_definition, module, token));
 }
 
 bool reflection_is_exported(const MdImage *image, MdToken type) {

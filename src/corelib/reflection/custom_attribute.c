@@ -66,7 +66,7 @@ static Type *read_type(Decoder *decoder) {
     if (md_peek_u8(&decoder->reader) != MD_ELEMENT_SZARRAY)
         return read_element_type(decoder);
     md_read_u8(&decoder->reader);
-    return reflection_load(OR_THROW(type_make, TYPE_VECTOR, read_element_type(decoder), 0));
+    return runtime_load(OR_THROW(type_make, TYPE_VECTOR, read_element_type(decoder), 0));
 }
 
 static void read_value(Decoder *decoder, Type *type, void *place);
@@ -83,7 +83,7 @@ static Array *read_array(Decoder *decoder, Type *type) {
         return NULL;
     if (length > md_reader_rest(&decoder->reader).size)
         throw_malformed();
-    Type *element = reflection_load(type_element(type));
+    Type *element = runtime_load(type_element(type));
     Array *array = runtime_new_vector(type, length);
     for (uint32_t i = 0; i < length; i++)
         read_value(decoder, element, array->data + (size_t)i * element->value_size);
@@ -122,7 +122,7 @@ enum { PROLOG = 1 };
 void reflection_attribute_create(QCALL_MODULE(module), UNUSED Object **type, Object **constructor_info,
                                  const uint8_t **blob, const uint8_t *end, int32_t *named_count, Object **result) {
     Method *constructor = runtime_method_from_object(*constructor_info);
-    TypeList parameters = OR_THROW(method_signature, constructor)->parameters;
+    TypeList parameters = runtime_signature(constructor)->parameters;
     Decoder decoder = start_decoding(module, *blob, end);
     bool is_empty = *blob == end && parameters.count == 0;
     if (!is_empty && md_read_u16(&decoder.reader) != PROLOG)
@@ -182,7 +182,10 @@ int32_t reflection_attribute_is_visible(QCALL_TYPE(attribute), Method *construct
                                      constructor);
 }
 
-ENTRY_POINT_AREA(custom_attribute, QCALL("CustomAttribute_CreateCustomAttributeInstance", reflection_attribute_create),
-                 QCALL("CustomAttribute_CreatePropertyOrFieldData", reflection_attribute_named_argument),
-                 QCALL("CustomAttribute_ParseAttributeUsageAttribute", reflection_attribute_usage),
-                 QCALL("RuntimeMethodHandle_IsCAVisibleFromDecoratedType", reflection_attribute_is_visible));
+// clang-format off
+ENTRY_POINT_AREA(custom_attribute,
+    QCALL("CustomAttribute_CreateCustomAttributeInstance", reflection_attribute_create),
+    QCALL("CustomAttribute_CreatePropertyOrFieldData", reflection_attribute_named_argument),
+    QCALL("CustomAttribute_ParseAttributeUsageAttribute", reflection_attribute_usage),
+    QCALL("RuntimeMethodHandle_IsCAVisibleFromDecoratedType", reflection_attribute_is_visible));
+// clang-format on

@@ -242,6 +242,9 @@ void reflection_dynamic_assembly_create(UNUSED Object **context, const AssemblyN
     reflection_add_dynamic(module);
 }
 
-ENTRY_POINT_AREA(dynamic_method, QCALL("ModuleHandle_GetDynamicMethod", reflection_dynamic_method_create),
-                 FCALL("System.RuntimeMethodHandle", "GetResolver", reflection_dynamic_method_resolver),
-                 QCALL("AppDomain_CreateDynamicAssembly", reflection_dynamic_assembly_create));
+// clang-format off
+ENTRY_POINT_AREA(dynamic_method,
+    QCALL("ModuleHandle_GetDynamicMethod", reflection_dynamic_method_create),
+    FCALL("System.RuntimeMethodHandle", "GetResolver", reflection_dynamic_method_resolver),
+    QCALL("AppDomain_CreateDynamicAssembly", reflection_dynamic_assembly_create));
+// clang-format on

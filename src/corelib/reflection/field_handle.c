@@ -90,6 +90,7 @@ static bool has_initialized(Type *type) {
 }
 
 static void run_class_constructor(void *type) {
+    reflection_enter_module(type);
     runtime_initialize(type);
 }
 
@@ -147,15 +148,15 @@ static Object *true_instance(const Field *field, Object *object) {
     return nullable;
 }
 
-void reflection_field_get(Field *field, Object **instance, QCALL_TYPE(type), UNUSED Object **owner,
-                          UNUSED void *owner_handle, int32_t *is_initialized, Object **result) {
+void reflection_field_get(Field *field, Object **instance, QCALL_TYPE(type), UNUSED_QCALL_TYPE, int32_t *is_initialized,
+                          Object **result) {
     if (!*is_initialized)
         *is_initialized = initialize_owner(field);
     *result = reflection_box(accessible_type(type), field_address(field, fields_of(true_instance(field, *instance))));
 }
 
-void reflection_field_set(Field *field, Object **instance, Object **value, QCALL_TYPE(type), UNUSED Object **owner,
-                          UNUSED void *owner_handle, int32_t *is_initialized) {
+void reflection_field_set(Field *field, Object **instance, Object **value, QCALL_TYPE(type), UNUSED_QCALL_TYPE,
+                          int32_t *is_initialized) {
     if (!*is_initialized)
         *is_initialized = initialize_owner(field);
     store(field, fields_of(true_instance(field, *instance)), accessible_type(type), *value);
@@ -184,8 +185,8 @@ static void *referenced_fields(Field *field, const TypedReference *reference) {
     return object_data(object);
 }
 
-void reflection_field_get_direct(Field *field, const TypedReference *reference, QCALL_TYPE(type), UNUSED Object **owner,
-                                 UNUSED void *owner_handle, Object **result) {
+void reflection_field_get_direct(Field *field, const TypedReference *reference, QCALL_TYPE(type), UNUSED_QCALL_TYPE,
+                                 Object **result) {
     *result = reflection_box(accessible_type(type), field_address(field, referenced_fields(field, reference)));
 }
 
@@ -205,7 +206,7 @@ static void convert(void *context) {
 }
 
 void reflection_field_set_direct(Field *field, const TypedReference *reference, Object **value, QCALL_TYPE(type),
-                                 UNUSED Object **owner, UNUSED void *owner_handle) {
+                                 UNUSED_QCALL_TYPE) {
     void *instance = referenced_fields(field, reference);
     Conversion conversion = {*type_object, *value};
     if (runtime_try(convert, &conversion))
@@ -215,19 +216,21 @@ void reflection_field_set_direct(Field *field, const TypedReference *reference, 
 
 #define FIELD_FCALL(name, function) FCALL("System.RuntimeFieldHandle", name, function)
 
-ENTRY_POINT_AREA(field_handle, FIELD_FCALL("GetUtf8NameInternal", field_name),
-                 FIELD_FCALL("GetAttributes", reflection_field_attributes),
-                 FIELD_FCALL("GetApproxDeclaringMethodTable", reflection_field_owner),
-                 FCALL_OVERLOAD("System.RuntimeFieldHandle", "GetToken", "IntPtr", reflection_field_token),
-                 FIELD_FCALL("AcquiresContextFromThis", reflection_field_is_shared),
-                 FCALL_OVERLOAD("System.RuntimeFieldHandle", "GetStaticFieldForGenericType",
-                                "RuntimeFieldHandleInternal,MethodTable*", reflection_field_on_type),
-                 FIELD_FCALL("IsFastPathSupported", reflection_field_has_fast_path),
-                 FIELD_FCALL("GetInstanceFieldOffset", reflection_field_offset),
-                 FIELD_FCALL("GetStaticFieldAddress", reflection_field_static_address),
-                 QCALL("RuntimeFieldHandle_GetFieldDataReference", reflection_field_reference),
-                 QCALL("RuntimeFieldHandle_GetRVAFieldInfo", reflection_field_data),
-                 QCALL("RuntimeFieldHandle_GetValue", reflection_field_get),
-                 QCALL("RuntimeFieldHandle_SetValue", reflection_field_set),
-                 QCALL("RuntimeFieldHandle_GetValueDirect", reflection_field_get_direct),
-                 QCALL("RuntimeFieldHandle_SetValueDirect", reflection_field_set_direct));
+// clang-format off
+ENTRY_POINT_AREA(field_handle,
+    FIELD_FCALL("GetUtf8NameInternal", field_name),
+    FIELD_FCALL("GetAttributes", reflection_field_attributes),
+    FIELD_FCALL("GetApproxDeclaringMethodTable", reflection_field_owner),
+    FIELD_FCALL("GetToken", reflection_field_token),
+    FIELD_FCALL("AcquiresContextFromThis", reflection_field_is_shared),
+    FIELD_FCALL("GetStaticFieldForGenericType", reflection_field_on_type),
+    FIELD_FCALL("IsFastPathSupported", reflection_field_has_fast_path),
+    FIELD_FCALL("GetInstanceFieldOffset", reflection_field_offset),
+    FIELD_FCALL("GetStaticFieldAddress", reflection_field_static_address),
+    QCALL("RuntimeFieldHandle_GetFieldDataReference", reflection_field_reference),
+    QCALL("RuntimeFieldHandle_GetRVAFieldInfo", reflection_field_data),
+    QCALL("RuntimeFieldHandle_GetValue", reflection_field_get),
+    QCALL("RuntimeFieldHandle_SetValue", reflection_field_set),
+    QCALL("RuntimeFieldHandle_GetValueDirect", reflection_field_get_direct),
+    QCALL("RuntimeFieldHandle_SetValueDirect", reflection_field_set_direct));
+// clang-format on

@@ -34,7 +34,8 @@ Array *reflection_byte_array(Bytes bytes);
 void reflection_set_element(Array *array, uint32_t index, const void *object);
 _Noreturn void reflection_throw_bad_image(void);
 
-Type *reflection_load(Type *type);
+/* Runs the initializer of the type's module, as IL does before it first uses a member of another module. */
+void reflection_enter_module(const Type *type);
 /* The RuntimeType of a type that need not be loaded. */
 Object *reflection_type_object(Type *type);
 /* An array of RuntimeTypes whose element type is `element`. */

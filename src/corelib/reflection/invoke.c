@@ -1,6 +1,7 @@
 /* MethodBase.Invoke. CoreLib has checked the target and converted the arguments, and wraps what the method throws. */
 #include "corelib/reflection/internal.h"
 
+#include "ir/supplied.h"
 #include "runtime/dispatch.h"
 #include "types/cast.h"
 #include "types/dispatch.h"
@@ -15,18 +16,19 @@ BIND_FIELD(signature_method, "System.Signature", "_pMethod");
 /* `self` is as runtime_invoke takes it, and is ignored by a static method. Each of `arguments` is a byref to a value,
  * which for a byref parameter is the argument itself. */
 static void call(Method *method, void *self, void *const *arguments, void *result) {
-    const Signature *signature = OR_THROW(method_signature, method);
+    const Signature *signature = runtime_signature(method);
     void *places[signature->parameters.count + 1];
     uint32_t count = 0;
     if (signature->has_this)
         places[count++] = self;
     for (uint32_t i = 0; i < signature->parameters.count; i++)
         places[count++] = signature->parameters.items[i]->kind == TYPE_BYREF ? (void *)&arguments[i] : arguments[i];
+    reflection_enter_module(method->owner);
     runtime_invoke(method, places, result);
 }
 
 static Object *call_and_box(Method *method, void *self, void *const *arguments) {
-    Type *type = OR_THROW(method_signature, method)->result;
+    Type *type = runtime_signature(method)->result;
     uint64_t result[VALUE_WORDS(type)];
     memset(result, 0, sizeof result);
     call(method, self, arguments, result);
@@ -38,30 +40,11 @@ static Object *call_and_box(Method *method, void *self, void *const *arguments) 
     const void *referent = *(void **)result;
     if (!referent)
         runtime_throw_resource("System.NullReferenceException", "NullReference_InvokeNullRefReturned", NULL);
-    return reflection_box(reflection_load(type_element(type)), referent);
+    return reflection_box(runtime_load(type_element(type)), referent);
 }
 
 static Object *call_on_object(Method *method, Object *object, void *const *arguments) {
     return call_and_box(method, type_has(method->owner, TRAIT_VALUE_TYPE) ? object_data(object) : &object, arguments);
-}
-
-static bool same_types(TypeList left, TypeList right) {
-    return left.count == right.count && memcmp(left.items, right.items, left.count * sizeof(Type *)) == 0;
-}
-
-/* A string's constructor stands for the static String.Ctor with the same parameters. */
-static Method *string_factory(Method *constructor) {
-    Type *string = constructor->owner;
-    TypeList parameters = OR_THROW(method_signature, constructor)->parameters;
-    const MdImage *image = module_metadata(string->module);
-    MD_EACH (token, md_methods(image, string->token)) {
-        if (strcmp(md_get_string(image, token, MD_METHOD_DEF_NAME), "Ctor") != 0)
-            continue;
-        Method *factory = OR_THROW(method_from_definition, string, token);
-        if (same_types(OR_THROW(method_signature, factory)->parameters, parameters))
-            return factory;
-    }
-    UNREACHABLE();
 }
 
 static Object *construct_array(const Method *constructor, void *const *arguments) {
@@ -77,7 +60,7 @@ Object *reflection_construct(Method *constructor, void *const *arguments) {
     if (type_is_array(type))
         return construct_array(constructor, arguments);
     if (type_is(type, KNOWN_STRING))
-        return call_and_box(string_factory(constructor), NULL, arguments);
+        return call_and_box(ir_string_factory(constructor), NULL, arguments);
 
     Object *object = runtime_new(type);
     call_on_object(constructor, object, arguments);

@@ -173,13 +173,16 @@ void reflection_assembly_load(const AssemblyNameParts *parts, Object **requester
         throw_not_found(name);
 }
 
-ENTRY_POINT_AREA(load_context, QCALL("AssemblyNative_InitializeAssemblyLoadContext", reflection_context_create),
-                 QCALL("AssemblyNative_PrepareForAssemblyLoadContextRelease", reflection_context_release),
-                 QCALL("AssemblyNative_GetLoadContextForAssembly", reflection_context_of_assembly),
-                 FCALL(LOAD_CONTEXT, "IsTracingEnabled", reflection_context_ignore),
-                 QCALL("MultiCoreJIT_InternalSetProfileRoot", reflection_context_ignore),
-                 QCALL("MultiCoreJIT_InternalStartProfile", reflection_context_ignore),
-                 FCALL("System.Reflection.RuntimeAssembly", "GetIsDynamic", reflection_assembly_is_dynamic),
-                 QCALL("AssemblyNative_GetAssemblyCount", reflection_assembly_count),
-                 QCALL("AssemblyNative_GetLoadedAssemblies", reflection_loaded_assemblies),
-                 QCALL("AssemblyNative_InternalLoad", reflection_assembly_load));
+// clang-format off
+ENTRY_POINT_AREA(load_context,
+    QCALL("AssemblyNative_InitializeAssemblyLoadContext", reflection_context_create),
+    QCALL("AssemblyNative_PrepareForAssemblyLoadContextRelease", reflection_context_release),
+    QCALL("AssemblyNative_GetLoadContextForAssembly", reflection_context_of_assembly),
+    FCALL(LOAD_CONTEXT, "IsTracingEnabled", reflection_context_ignore),
+    QCALL("MultiCoreJIT_InternalSetProfileRoot", reflection_context_ignore),
+    QCALL("MultiCoreJIT_InternalStartProfile", reflection_context_ignore),
+    FCALL("System.Reflection.RuntimeAssembly", "GetIsDynamic", reflection_assembly_is_dynamic),
+    QCALL("AssemblyNative_GetAssemblyCount", reflection_assembly_count),
+    QCALL("AssemblyNative_GetLoadedAssemblies", reflection_loaded_assemblies),
+    QCALL("AssemblyNative_InternalLoad", reflection_assembly_load));
+// clang-format on

@@ -250,6 +250,7 @@ static uint32_t read_optional(MdReader *reader) {
 }
 
 /* What concerns COM is left at zero, as CoreCLR leaves it outside Windows. */
+// NOLINTNEXTLINE(readability-function-size): CoreLib chose the parameters.
 int32_t reflection_import_marshal_as(const uint8_t *data, uint32_t size, uint32_t *native_type, uint32_t *com_element,
                                      const uint8_t **com_name, uint32_t *com_name_size, uint32_t *element,
                                      uint32_t *count_parameter, uint32_t *count, const uint8_t **marshaler,
@@ -309,35 +310,34 @@ int32_t reflection_utf8_equals_ignoring_case(const uint8_t *left, const uint8_t 
     return reflection_equal_ignoring_case((Bytes){left, size}, (Bytes){right, size});
 }
 
-/* Each has an overload in IL that wraps it. */
-#define IMPORT(name, parameters, function) \
-    FCALL_OVERLOAD("System.Reflection.MetadataImport", name, parameters, function)
-#define BY_TOKEN(name, results, function) IMPORT(name, "IntPtr,Int32," results, function)
+#define IMPORT_FCALL(name, function) FCALL("System.Reflection.MetadataImport", name, function)
 
-ENTRY_POINT_AREA(metadata_import, IMPORT("GetMetadataImport", "RuntimeModule", reflection_import_scope),
-                 IMPORT("IsValidToken", "IntPtr,Int32", reflection_import_is_valid),
-                 IMPORT("GetScopeProps", "IntPtr,Guid&", reflection_import_mvid),
-                 BY_TOKEN("GetName", "Byte*&", reflection_import_name),
-                 BY_TOKEN("GetNamespace", "Byte*&", reflection_import_namespace),
-                 BY_TOKEN("GetSigOfMethodDef", "ConstArray&", reflection_import_signature),
-                 BY_TOKEN("GetSigOfFieldDef", "ConstArray&", reflection_import_signature),
-                 BY_TOKEN("GetSignatureFromToken", "ConstArray&", reflection_import_signature),
-                 BY_TOKEN("GetMemberRefProps", "ConstArray&", reflection_import_signature),
-                 BY_TOKEN("GetParentToken", "Int32&", reflection_import_parent),
-                 BY_TOKEN("GetDefaultValue", "Int64&,Char*&,Int32&,Int32&", reflection_import_constant),
-                 BY_TOKEN("GetUserString", "Char*&,Int32&", reflection_import_user_string),
-                 BY_TOKEN("GetEventProps", "Void*&,Int32&", reflection_import_event),
-                 BY_TOKEN("GetPropertyProps", "Void*&,Int32&,ConstArray&", reflection_import_property),
-                 BY_TOKEN("GetFieldDefProps", "Int32&", reflection_import_field),
-                 BY_TOKEN("GetParamDefProps", "Int32&,Int32&", reflection_import_parameter),
-                 BY_TOKEN("GetGenericParamProps", "Int32&", reflection_import_generic_parameter),
-                 BY_TOKEN("GetCustomAttributeProps", "Int32&,ConstArray&", reflection_import_attribute),
-                 BY_TOKEN("GetClassLayout", "Int32&,Int32&", reflection_import_class_layout),
-                 BY_TOKEN("GetFieldOffset", "Int32,Int32&,Boolean&", reflection_import_field_offset),
-                 BY_TOKEN("GetFieldMarshal", "ConstArray&", reflection_import_marshal),
-                 BY_TOKEN("GetPInvokeMap", "Int32&,Byte*&,Byte*&", reflection_import_pinvoke),
-                 QCALL("MetadataImport_Enum", reflection_import_enumerate),
-                 QCALL("MetadataImport_GetMarshalAs", reflection_import_marshal_as),
-                 IMPORT("GetMarshalAs", "IntPtr,Int32,Int32&,Int32&,Byte*&,Int32&,Int32&,Int32&,Byte*&,Byte*&,Int32&",
-                        reflection_import_marshal_as_terminated),
-                 QCALL("MdUtf8String_EqualsCaseInsensitive", reflection_utf8_equals_ignoring_case));
+// clang-format off
+ENTRY_POINT_AREA(metadata_import,
+    IMPORT_FCALL("GetMetadataImport", reflection_import_scope),
+    IMPORT_FCALL("IsValidToken", reflection_import_is_valid),
+    IMPORT_FCALL("GetScopeProps", reflection_import_mvid),
+    IMPORT_FCALL("GetName", reflection_import_name),
+    IMPORT_FCALL("GetNamespace", reflection_import_namespace),
+    IMPORT_FCALL("GetSigOfMethodDef", reflection_import_signature),
+    IMPORT_FCALL("GetSigOfFieldDef", reflection_import_signature),
+    IMPORT_FCALL("GetSignatureFromToken", reflection_import_signature),
+    IMPORT_FCALL("GetMemberRefProps", reflection_import_signature),
+    IMPORT_FCALL("GetParentToken", reflection_import_parent),
+    IMPORT_FCALL("GetDefaultValue", reflection_import_constant),
+    IMPORT_FCALL("GetUserString", reflection_import_user_string),
+    IMPORT_FCALL("GetEventProps", reflection_import_event),
+    IMPORT_FCALL("GetPropertyProps", reflection_import_property),
+    IMPORT_FCALL("GetFieldDefProps", reflection_import_field),
+    IMPORT_FCALL("GetParamDefProps", reflection_import_parameter),
+    IMPORT_FCALL("GetGenericParamProps", reflection_import_generic_parameter),
+    IMPORT_FCALL("GetCustomAttributeProps", reflection_import_attribute),
+    IMPORT_FCALL("GetClassLayout", reflection_import_class_layout),
+    IMPORT_FCALL("GetFieldOffset", reflection_import_field_offset),
+    IMPORT_FCALL("GetFieldMarshal", reflection_import_marshal),
+    IMPORT_FCALL("GetPInvokeMap", reflection_import_pinvoke),
+    QCALL("MetadataImport_Enum", reflection_import_enumerate),
+    QCALL("MetadataImport_GetMarshalAs", reflection_import_marshal_as),
+    IMPORT_FCALL("GetMarshalAs", reflection_import_marshal_as_terminated),
+    QCALL("MdUtf8String_EqualsCaseInsensitive", reflection_utf8_equals_ignoring_case));
+// clang-format on

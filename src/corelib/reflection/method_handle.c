@@ -1,6 +1,7 @@
 /* RuntimeMethodHandle: describing and instantiating methods, and finding the one that called the library. */
 #include "corelib/reflection/internal.h"
 
+#include "ir/supplied.h"
 #include "metadata/body.h"
 #include "types/cast.h"
 #include "types/dispatch.h"
@@ -47,6 +48,9 @@ void *reflection_method_function_pointer(Method *method) {
         runtime_throw_new("System.InvalidOperationException",
                           "Could not execute the method because either the method "
                           "itself or the containing type is not fully instantiated.");
+    reflection_enter_module(method->owner);
+    if (ir_is_unmanaged_callers_only(method))
+        return runtime_entry(method_variant(method, METHOD_CALLBACK));
     /* As under `dotnet`, the address of a struct's virtual method expects the box. */
     return runtime_entry(method_is_virtual(method) ? method_for_object(method) : method);
 }
@@ -205,7 +209,7 @@ static Array *describe_locals(Method *method, MdToken signature) {
     return array;
 }
 
-void reflection_method_body(Method *method, UNUSED Object **owner, UNUSED void *owner_handle, Object **result) {
+void reflection_method_body(Method *method, UNUSED_QCALL_TYPE, Object **result) {
     const MdImage *image = module_metadata(method_module(method));
     if (!has_metadata(method) || !md_get(image, method->token, MD_METHOD_DEF_RVA))
         return;
@@ -263,27 +267,29 @@ Method *reflection_current_method(const StackMark *mark) {
 }
 
 #define METHOD_FCALL(name, function) FCALL("System.RuntimeMethodHandle", name, function)
-#define HANDLE_FCALL(name, function) \
-    FCALL_OVERLOAD("System.RuntimeMethodHandle", name, "RuntimeMethodHandleInternal", function)
 
-ENTRY_POINT_AREA(method_handle, HANDLE_FCALL("GetAttributes", reflection_method_attributes),
-                 METHOD_FCALL("GetImplAttributes", reflection_method_implementation_attributes),
-                 HANDLE_FCALL("GetMethodTable", reflection_method_owner), HANDLE_FCALL("GetSlot", method_slot),
-                 HANDLE_FCALL("GetMethodDef", reflection_method_token),
-                 HANDLE_FCALL("GetUtf8NameInternal", method_name),
-                 HANDLE_FCALL("IsConstructor", reflection_method_is_constructor),
-                 HANDLE_FCALL("IsDynamicMethod", reflection_method_is_dynamic),
-                 QCALL("RuntimeMethodHandle_GetFunctionPointer", reflection_method_function_pointer),
-                 HANDLE_FCALL("HasMethodInstantiation", reflection_method_is_generic),
-                 HANDLE_FCALL("GetGenericParameterCount", reflection_method_generic_count),
-                 HANDLE_FCALL("IsGenericMethodDefinition", reflection_method_is_definition),
-                 METHOD_FCALL("IsTypicalMethodDefinition", reflection_method_is_typical),
-                 QCALL("RuntimeMethodHandle_GetTypicalMethodDefinition", reflection_method_typical),
-                 QCALL("RuntimeMethodHandle_StripMethodInstantiation", reflection_method_strip),
-                 QCALL("RuntimeMethodHandle_GetMethodInstantiation", reflection_method_instantiation),
-                 QCALL("RuntimeMethodHandle_ConstructInstantiation", reflection_method_instantiation_text),
-                 METHOD_FCALL("GetStubIfNeededInternal", reflection_method_on_type),
-                 METHOD_FCALL("GetMethodFromCanonical", reflection_method_on_type),
-                 QCALL("RuntimeMethodHandle_GetStubIfNeededSlow", reflection_method_instantiate),
-                 QCALL("RuntimeMethodHandle_GetMethodBody", reflection_method_body),
-                 QCALL("MethodBase_GetCurrentMethod", reflection_current_method));
+// clang-format off
+ENTRY_POINT_AREA(method_handle,
+    METHOD_FCALL("GetAttributes", reflection_method_attributes),
+    METHOD_FCALL("GetImplAttributes", reflection_method_implementation_attributes),
+    METHOD_FCALL("GetMethodTable", reflection_method_owner),
+    METHOD_FCALL("GetSlot", method_slot),
+    METHOD_FCALL("GetMethodDef", reflection_method_token),
+    METHOD_FCALL("GetUtf8NameInternal", method_name),
+    METHOD_FCALL("IsConstructor", reflection_method_is_constructor),
+    METHOD_FCALL("IsDynamicMethod", reflection_method_is_dynamic),
+    QCALL("RuntimeMethodHandle_GetFunctionPointer", reflection_method_function_pointer),
+    METHOD_FCALL("HasMethodInstantiation", reflection_method_is_generic),
+    METHOD_FCALL("GetGenericParameterCount", reflection_method_generic_count),
+    METHOD_FCALL("IsGenericMethodDefinition", reflection_method_is_definition),
+    METHOD_FCALL("IsTypicalMethodDefinition", reflection_method_is_typical),
+    QCALL("RuntimeMethodHandle_GetTypicalMethodDefinition", reflection_method_typical),
+    QCALL("RuntimeMethodHandle_StripMethodInstantiation", reflection_method_strip),
+    QCALL("RuntimeMethodHandle_GetMethodInstantiation", reflection_method_instantiation),
+    QCALL("RuntimeMethodHandle_ConstructInstantiation", reflection_method_instantiation_text),
+    METHOD_FCALL("GetStubIfNeededInternal", reflection_method_on_type),
+    METHOD_FCALL("GetMethodFromCanonical", reflection_method_on_type),
+    QCALL("RuntimeMethodHandle_GetStubIfNeededSlow", reflection_method_instantiate),
+    QCALL("RuntimeMethodHandle_GetMethodBody", reflection_method_body),
+    QCALL("MethodBase_GetCurrentMethod", reflection_current_method));
+// clang-format on

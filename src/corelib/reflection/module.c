@@ -235,22 +235,24 @@ void reflection_assembly_modules(QCALL_MODULE(module), UNUSED int32_t loads, UNU
     reflection_set_element(*result, 0, object);
 }
 
-ENTRY_POINT_AREA(module, QCALL("ModuleHandle_GetToken", reflection_module_token),
-                 QCALL("RuntimeModule_GetScopeName", reflection_module_scope_name),
-                 QCALL("RuntimeModule_GetFullyQualifiedName", reflection_module_path),
-                 QCALL("ModuleHandle_GetModuleType", reflection_module_global_type),
-                 QCALL("ModuleHandle_GetMDStreamVersion", reflection_module_stream_version),
-                 QCALL("ModuleHandle_GetPEKind", reflection_module_kind),
-                 QCALL("ModuleHandle_ResolveType", reflection_module_resolve_type),
-                 QCALL("ModuleHandle_ResolveMethod", reflection_module_resolve_method),
-                 QCALL("ModuleHandle_ResolveField", reflection_module_resolve_field),
-                 QCALL("RuntimeModule_GetTypes", reflection_module_types),
-                 QCALL("AssemblyNative_GetExportedTypes", reflection_assembly_exported_types),
-                 QCALL("AssemblyNative_GetTypeCore", reflection_assembly_type),
-                 QCALL("AssemblyNative_GetTypeCoreIgnoreCase", reflection_assembly_type_ignoring_case),
-                 QCALL("AssemblyNative_GetForwardedType", reflection_assembly_forwarded_type),
-                 FCALL_OVERLOAD("System.Reflection.RuntimeAssembly", "GetManifestModule", "RuntimeAssembly",
-                                reflection_assembly_module),
-                 QCALL("AssemblyHandle_GetManifestModuleSlow", reflection_assembly_module_slow),
-                 QCALL("AssemblyNative_GetModule", reflection_assembly_module_named),
-                 QCALL("AssemblyNative_GetModules", reflection_assembly_modules));
+// clang-format off
+ENTRY_POINT_AREA(module,
+    QCALL("ModuleHandle_GetToken", reflection_module_token),
+    QCALL("RuntimeModule_GetScopeName", reflection_module_scope_name),
+    QCALL("RuntimeModule_GetFullyQualifiedName", reflection_module_path),
+    QCALL("ModuleHandle_GetModuleType", reflection_module_global_type),
+    QCALL("ModuleHandle_GetMDStreamVersion", reflection_module_stream_version),
+    QCALL("ModuleHandle_GetPEKind", reflection_module_kind),
+    QCALL("ModuleHandle_ResolveType", reflection_module_resolve_type),
+    QCALL("ModuleHandle_ResolveMethod", reflection_module_resolve_method),
+    QCALL("ModuleHandle_ResolveField", reflection_module_resolve_field),
+    QCALL("RuntimeModule_GetTypes", reflection_module_types),
+    QCALL("AssemblyNative_GetExportedTypes", reflection_assembly_exported_types),
+    QCALL("AssemblyNative_GetTypeCore", reflection_assembly_type),
+    QCALL("AssemblyNative_GetTypeCoreIgnoreCase", reflection_assembly_type_ignoring_case),
+    QCALL("AssemblyNative_GetForwardedType", reflection_assembly_forwarded_type),
+    FCALL("System.Reflection.RuntimeAssembly", "GetManifestModule", reflection_assembly_module),
+    QCALL("AssemblyHandle_GetManifestModuleSlow", reflection_assembly_module_slow),
+    QCALL("AssemblyNative_GetModule", reflection_assembly_module_named),
+    QCALL("AssemblyNative_GetModules", reflection_assembly_modules));
+// clang-format on

@@ -82,7 +82,7 @@ void reflection_signature_init(Object **signature, const uint8_t *data, uint32_t
         fill_from_blob(*signature, blob);
         return;
     }
-    const Signature *types = OR_THROW(method_signature, method);
+    const Signature *types = runtime_signature(method);
     fill(*signature, types->has_this ? MD_SIGNATURE_HAS_THIS : 0, types->result, types->parameters);
 }
 
@@ -179,10 +179,13 @@ void reflection_signature_modifiers(Object **signature, uint32_t offset, int32_t
     }
 }
 
-ENTRY_POINT_AREA(signature, QCALL("Signature_Init", reflection_signature_init),
-                 QCALL("Signature_AreEqual", reflection_signature_equals),
-                 FCALL("System.Signature", "GetParameterOffsetInternal", reflection_signature_parameter_offset),
-                 FCALL("System.Signature", "GetTypeParameterOffsetInternal", reflection_signature_inner_offset),
-                 FCALL("System.Signature", "GetCallingConventionFromFunctionPointerAtOffsetInternal",
-                       reflection_signature_pointer_convention),
-                 QCALL("Signature_GetCustomModifiersAtOffset", reflection_signature_modifiers));
+// clang-format off
+ENTRY_POINT_AREA(signature,
+    QCALL("Signature_Init", reflection_signature_init),
+    QCALL("Signature_AreEqual", reflection_signature_equals),
+    FCALL("System.Signature", "GetParameterOffsetInternal", reflection_signature_parameter_offset),
+    FCALL("System.Signature", "GetTypeParameterOffsetInternal", reflection_signature_inner_offset),
+    FCALL("System.Signature", "GetCallingConventionFromFunctionPointerAtOffsetInternal",
+          reflection_signature_pointer_convention),
+    QCALL("Signature_GetCustomModifiersAtOffset", reflection_signature_modifiers));
+// clang-format on

@@ -99,11 +99,11 @@ int32_t reflection_type_is_unmanaged_pointer(Object *object) {
     return type->kind == TYPE_FUNCTION_POINTER && type->number;
 }
 
-GcHandle reflection_type_new_gc_handle(UNUSED Object **type, UNUSED void *handle, GcHandleKind kind) {
+GcHandle reflection_type_new_gc_handle(UNUSED_QCALL_TYPE, GcHandleKind kind) {
     return gc_handle_new(kind, NULL);
 }
 
-void *reflection_type_free_gc_handle(UNUSED Object **type, UNUSED void *handle, GcHandle gc_handle) {
+void *reflection_type_free_gc_handle(UNUSED_QCALL_TYPE, GcHandle gc_handle) {
     gc_handle_free(gc_handle);
     return NULL;
 }
@@ -173,7 +173,7 @@ void reflection_type_make_pointer(QCALL_TYPE(element), Object **result) {
 void reflection_type_instantiate(QCALL_TYPE(handle), void **arguments, int32_t count, Object **result) {
     Type *definition = type_definition(type_from_handle(handle));
     Type *type = OR_THROW(type_instantiate, definition, reflection_types_from_handles(arguments, count));
-    OR_THROW(type_check_constraints, reflection_load(type));
+    OR_THROW(type_check_constraints, runtime_load(type));
     *result = runtime_type_object(type);
 }
 
@@ -263,8 +263,9 @@ void *reflection_accessor_argument(Method *accessor, int32_t is_of_method, uint3
 
 #define TYPE_FCALL(name, function) FCALL("System.RuntimeTypeHandle", name, function)
 
-ENTRY_POINT_AREA(
-    type_handle, QCALL("RuntimeTypeHandle_GetRuntimeTypeFromHandleSlow", reflection_type_from_handle),
+// clang-format off
+ENTRY_POINT_AREA(type_handle,
+    QCALL("RuntimeTypeHandle_GetRuntimeTypeFromHandleSlow", reflection_type_from_handle),
     TYPE_FCALL("GetAssemblyIfExists", reflection_type_assembly),
     QCALL("RuntimeTypeHandle_GetAssemblySlow", reflection_type_null_handle),
     TYPE_FCALL("GetModuleIfExists", reflection_type_module),
@@ -272,7 +273,8 @@ ENTRY_POINT_AREA(
     TYPE_FCALL("GetAttributes", reflection_type_attributes),
     TYPE_FCALL("GetElementTypeHandle", reflection_type_element),
     TYPE_FCALL("CompareCanonicalHandles", reflection_type_same_canonical),
-    TYPE_FCALL("GetArrayRank", reflection_type_rank), TYPE_FCALL("GetToken", reflection_type_token),
+    TYPE_FCALL("GetArrayRank", reflection_type_rank),
+    TYPE_FCALL("GetToken", reflection_type_token),
     TYPE_FCALL("GetUtf8NameInternal", reflection_type_utf8_name),
     QCALL("RuntimeTypeHandle_ConstructName", reflection_type_name),
     QCALL("RuntimeTypeHandle_IsVisible", reflection_type_is_visible),
@@ -295,11 +297,12 @@ ENTRY_POINT_AREA(
     QCALL("RuntimeTypeHandle_Instantiate", reflection_type_instantiate),
     QCALL("RuntimeTypeHandle_GetInstantiation", reflection_type_instantiation),
     QCALL("RuntimeTypeHandle_GetGenericTypeDefinition", reflection_type_definition),
-    FCALL_OVERLOAD("System.RuntimeTypeHandle", "ContainsGenericVariables", "RuntimeType", reflection_type_is_open),
+    TYPE_FCALL("ContainsGenericVariables", reflection_type_is_open),
     TYPE_FCALL("IsGenericVariable", reflection_type_is_parameter),
-    FCALL_OVERLOAD("System.RuntimeTypeHandle", "GetGenericVariableIndex", "RuntimeType", reflection_parameter_index),
+    TYPE_FCALL("GetGenericVariableIndex", reflection_parameter_index),
     QCALL("RuntimeTypeHandle_GetDeclaringTypeHandleForGenericVariable", reflection_parameter_declaring_type),
     QCALL("RuntimeTypeHandle_GetDeclaringMethodForGenericParameter", reflection_parameter_declaring_method),
     QCALL("RuntimeTypeHandle_GetConstraints", reflection_parameter_constraints),
     QCALL("RuntimeTypeHandle_SatisfiesConstraints", reflection_parameter_accepts),
     QCALL("UnsafeAccessors_ResolveGenericParamToTypeHandle", reflection_accessor_argument));
+// clang-format on

@@ -140,8 +140,7 @@ void reflection_type_verify_implements(QCALL_TYPE(handle), QCALL_TYPE(interface_
 }
 
 /* NULL when nothing implements it, or nothing most specifically. */
-Method *reflection_type_implementation(QCALL_TYPE(handle), UNUSED Object **interface, UNUSED void *interface_handle,
-                                       Method *method) {
+Method *reflection_type_implementation(QCALL_TYPE(handle), UNUSED_QCALL_TYPE, Method *method) {
     Error error;
     return type_dispatch(type_from_handle(handle), method, &error);
 }
@@ -183,14 +182,16 @@ void reflection_enum_constants(QCALL_TYPE(handle), Array **values, Array **names
     }
 }
 
+// clang-format off
 ENTRY_POINT_AREA(type_members,
-                 FCALL("System.RuntimeTypeHandle", "GetFirstIntroducedMethod", reflection_type_first_method),
-                 FCALL("System.RuntimeTypeHandle", "GetNextIntroducedMethod", reflection_type_next_method),
-                 FCALL("System.RuntimeTypeHandle", "GetNumVirtuals", reflection_type_virtual_count),
-                 QCALL("RuntimeTypeHandle_GetNumVirtualsAndStaticVirtuals", reflection_type_all_virtual_count),
-                 QCALL("RuntimeTypeHandle_GetMethodAt", reflection_type_method_at),
-                 QCALL("RuntimeTypeHandle_GetFields", reflection_type_fields),
-                 QCALL("RuntimeTypeHandle_GetInterfaces", reflection_type_interfaces),
-                 QCALL("RuntimeTypeHandle_VerifyInterfaceIsImplemented", reflection_type_verify_implements),
-                 QCALL("RuntimeTypeHandle_GetInterfaceMethodImplementation", reflection_type_implementation),
-                 QCALL("Enum_GetValuesAndNames", reflection_enum_constants));
+    FCALL("System.RuntimeTypeHandle", "GetFirstIntroducedMethod", reflection_type_first_method),
+    FCALL("System.RuntimeTypeHandle", "GetNextIntroducedMethod", reflection_type_next_method),
+    FCALL("System.RuntimeTypeHandle", "GetNumVirtuals", reflection_type_virtual_count),
+    QCALL("RuntimeTypeHandle_GetNumVirtualsAndStaticVirtuals", reflection_type_all_virtual_count),
+    QCALL("RuntimeTypeHandle_GetMethodAt", reflection_type_method_at),
+    QCALL("RuntimeTypeHandle_GetFields", reflection_type_fields),
+    QCALL("RuntimeTypeHandle_GetInterfaces", reflection_type_interfaces),
+    QCALL("RuntimeTypeHandle_VerifyInterfaceIsImplemented", reflection_type_verify_implements),
+    QCALL("RuntimeTypeHandle_GetInterfaceMethodImplementation", reflection_type_implementation),
+    QCALL("Enum_GetValuesAndNames", reflection_enum_constants));
+// clang-format on

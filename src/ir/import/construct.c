@@ -1,17 +1,10 @@
 /* `newobj`, and the function pointers that delegates are made from. */
 #include "ir/evaluate.h"
 #include "ir/import/importer.h"
-#include "metadata/attribute.h"
 #include "types/dispatch.h"
 
 static IrValue entry_of(Importer *importer, Method *method) {
     return ir_materialize(&importer->builder, (IrHandle){.kind = HANDLE_ENTRY, .method = method});
-}
-
-static bool is_unmanaged_callers_only(Method *method) {
-    return method->kind == METHOD_DECLARED && method_is_static(method) &&
-           md_find_attribute(module_metadata(method_module(method)), method->token, "System.Runtime.InteropServices",
-                             "UnmanagedCallersOnlyAttribute");
 }
 
 void import_function(Importer *importer) {
@@ -23,7 +16,7 @@ void import_function(Importer *importer) {
     Method *target = import_constrain_static(importer, method, &result.place.base);
     if (target) {
         import_enter_module(importer, target->owner);
-        bool is_callback = is_unmanaged_callers_only(target);
+        bool is_callback = ir_is_unmanaged_callers_only(target);
         result.place.base = entry_of(importer, is_callback ? method_variant(target, METHOD_CALLBACK) : target);
         result.known_method = is_callback ? NULL : target;
     }

@@ -1,5 +1,6 @@
 /* Decides which methods kiln supplies, and makes the stubs that only pass their arguments on. */
 #include "ir/supplied/intrinsic.h"
+#include "metadata/attribute.h"
 #include "metadata/tables.h"
 #include "types/sharing.h"
 
@@ -165,4 +166,10 @@ Method *ir_string_factory(Method *constructor) {
             return factory;
     }
     return NULL;
+}
+
+bool ir_is_unmanaged_callers_only(Method *method) {
+    return method->kind == METHOD_DECLARED && method_is_static(method) &&
+           md_find_attribute(module_metadata(method_module(method)), method->token, "System.Runtime.InteropServices",
+                             "UnmanagedCallersOnlyAttribute");
 }

@@ -29,6 +29,7 @@ class Needy { public Needy(int x) { } }
 class Throws { public Throws() => throw new InvalidOperationException("in constructor"); }
 class Broken { public static int Field = int.Parse("x"); }
 class Precise { static Precise() => Console.WriteLine("Precise initialized"); }
+class Lazily { static Lazily() => Console.WriteLine("Lazily initialized"); public static int Run() => 1; }
 class Box<T> { public static T Shared; public T Item; public static string Name<U>() => $"{typeof(T)} {typeof(U)}"; }
 interface IGreeter { string Greet(); }
 [DynamicInterfaceCastableImplementation] interface IGreeterBody : IGreeter { string IGreeter.Greet() => "dynamic"; }
@@ -57,6 +58,7 @@ static unsafe class Program
     public static ref int Nowhere() => ref Unsafe.NullRef<int>();
     public static int* Advance(int* p) => p + 1;
     public static T Same<T>(T value) => value;
+    [UnmanagedCallersOnly] public static float Native(Pair p, byte b) => p.X + p.Y + b;
     public static void Fail() => throw new FormatException("failed");
     public static ReadOnlySpan<byte> Data => [1, 2, 3, 4];
 
@@ -107,6 +109,8 @@ static unsafe class Program
         Try("delegate", () => ((Func<int, int>)(x => x + 1)).DynamicInvoke(2));
         Try("invoker", () => MethodInvoker.Create(typeof(Math).GetMethod("Max", [typeof(int), typeof(int)])).Invoke(null, 1, 2));
         Try("function pointer", () => ((delegate*<string, string>)same.MakeGenericMethod(typeof(string)).MethodHandle.GetFunctionPointer())("called"));
+        Try("native pointer", () => ((delegate* unmanaged<Pair, byte, float>)typeof(Program).GetMethod("Native").MethodHandle.GetFunctionPointer())(new(1, 2), 3));
+        Try("class constructor", () => typeof(Lazily).GetMethod("Run").Invoke(null, null));
         Try("open function pointer", () => same.MethodHandle.GetFunctionPointer());
         var grid = new int[2, 2];
         typeof(int[,]).GetMethod("Set").Invoke(grid, [1, 1, 6]);
