@@ -34,8 +34,9 @@ typedef struct CallSite {
     Method *method;   /* NULL unless the call is direct */
     const void *code; /* what runs it, unless it is called from here without leaving the interpreter */
     const Shape *shape;
-    uint64_t layout;       /* see interp_layout_of */
-    uint32_t slot;         /* of a virtual call */
+    uint64_t layout;      /* see interp_layout_of */
+    const void *selector; /* of a virtual call; see interp/callee.h */
+    const struct Callee *first_callee;
     uint8_t flags;         /* IrFlag */
     bool is_simple;        /* all arguments and results are integers, and travel in registers */
     bool has_copies;       /* an argument points at a struct in the caller's frame */

@@ -2,6 +2,7 @@
 
 #include "interp/interp.h"
 #include "platform/trampoline.h"
+#include "runtime/dispatch.h"
 #include "runtime/image.h"
 #include "support/hash.h"
 #include "types/sharing.h"
@@ -9,6 +10,7 @@
 #include <errno.h>
 
 Callee *interp_callees[1 << CALLEE_BUCKET_BITS];
+const Callee interp_no_callee = {.layout = LAYOUT_NONE};
 
 static uint64_t add_scalar(uint64_t layout, Scalar scalar) {
     IrType type = ir_type_of_scalar(scalar);
@@ -77,6 +79,15 @@ static void describe_address(Callee *callee) {
 }
 
 /* Two threads may add the same answer, which does no harm. */
+static const Callee *publish(Callee found) {
+    Callee *callee = memory_allocate(sizeof *callee);
+    Callee **bucket = interp_callee_bucket(found.subject, found.context);
+    *callee = found;
+    while (!__atomic_compare_exchange_n(bucket, &callee->next, callee, true, __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+        continue;
+    return callee;
+}
+
 const Callee *interp_add_callee(const void *subject, const void *context) {
     int saved_errno = errno;
     Callee found = {.subject = subject, .context = context};
@@ -84,12 +95,27 @@ const Callee *interp_add_callee(const void *subject, const void *context) {
         describe_instantiation(&found);
     else
         describe_address(&found);
+    const Callee *callee = publish(found);
+    errno = saved_errno;
+    return callee;
+}
 
-    Callee *callee = memory_allocate(sizeof *callee);
-    Callee **bucket = interp_callee_bucket(subject, context);
-    *callee = found;
-    while (!__atomic_compare_exchange_n(bucket, &callee->next, callee, true, __ATOMIC_RELEASE, __ATOMIC_RELAXED))
-        continue;
+const void *interp_select_code(const void *selector, Object *object) {
+    if ((uintptr_t)selector & SELECTOR_SLOT)
+        return runtime_find_virtual(object, (uintptr_t)selector >> SELECTOR_TAG_BITS);
+    return runtime_find_dynamic(object, (Method *)((const uint8_t *)selector - SELECTOR_METHOD));
+}
+
+const Callee *interp_add_override(const void *selector, Object *object) {
+    int saved_errno = errno;
+    Callee found = {.subject = selector, .context = object->type};
+    if ((uintptr_t)selector & SELECTOR_SLOT || !type_has(object->type, TRAIT_DYNAMIC_CASTABLE)) {
+        found.code = interp_select_code(selector, object);
+        const Callee *entry = interp_callee(found.code, NULL);
+        found.layout = entry->layout;
+        found.method = entry->needs_this ? interp_callee(entry->method, object->type)->method : entry->method;
+    }
+    const Callee *callee = publish(found);
     errno = saved_errno;
     return callee;
 }

@@ -206,12 +206,6 @@ static COLD bool hand_over_loop(Frame *frame, Instruction *count) {
 #define FINISH_HANDOVER(is_guarded) do { at = (Instruction *)&after_handover[!(is_guarded)]; DISPATCH(); } while (0)
 #define RAISE(kind) do { PUBLISH(); runtime_throw_fault(kind); } while (0)
 #define RECEIVE(call) do { Results results = call; A = results.first; B = results.second; NEXT(); } while (0)
-#define CALL_ADDRESS(address) do { \
-        const void *code = address; \
-        PUBLISH(); \
-        const Bytecode *callee = interp_bytecode_at(code, at->site, words); \
-        RECEIVE(callee ? run(callee, words, at->site->arguments, NULL, NULL) : interp_call_code(at->site, code, words)); \
-    } while (0)
 
 #define HANDLE_PAIR(id, left, right, ...) \
     id: { UNUSED Word x = left, y = right; __VA_ARGS__; NEXT(); } \
@@ -361,10 +355,25 @@ CALL_INTERPRETED:
 CALL_CODE:
     PUBLISH();
     RECEIVE(interp_call_code(at->site, at->site->code, words));
-CALL_INDIRECT:
-    CALL_ADDRESS(C.pointer);
-CALL_VIRTUAL:
-    CALL_ADDRESS(((Object *)C.pointer)->type->vtable[at->site->slot]);
+CALL_INDIRECT: {
+    PUBLISH();
+    const Bytecode *callee = interp_bytecode_at(C.pointer, at->site, words);
+    if (LIKELY(callee))
+        RECEIVE(run(callee, words, at->site->arguments, NULL, NULL));
+    if (UNLIKELY(!C.pointer))
+        RAISE(FAULT_NULL_REFERENCE);
+    RECEIVE(interp_call_code(at->site, C.pointer, words));
+}
+CALL_VIRTUAL: {
+    if (UNLIKELY(!C.pointer))
+        RAISE(FAULT_NULL_REFERENCE);
+    PUBLISH();
+    const Callee *callee = interp_override(at->site, C.pointer);
+    if (LIKELY(callee->layout == at->site->layout))
+        RECEIVE(run(LOAD_ACQUIRE(callee->method->bytecode), words, at->site->arguments, NULL, NULL));
+    const void *code = callee->code ? callee->code : interp_select_code(at->site->selector, C.pointer);
+    RECEIVE(interp_call_code(at->site, code, words));
+}
 CALL_NATIVE:
     PUBLISH();
     RECEIVE(interp_call_native(at->site, C.pointer, words));

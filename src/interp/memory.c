@@ -49,7 +49,7 @@ static bool constant_of(const Translator *translator, IrValue value, uint64_t *b
     return info->kind == VALUE_CONSTANT;
 }
 
-static bool is_null_check(const Translator *translator, const IrInstruction *check) {
+bool translator_is_null_check(const Translator *translator, const IrInstruction *check) {
     uint64_t bits;
     return is_operation(check, IR_CHECK) && check->fault == FAULT_NULL_REFERENCE && check->condition == IR_EQUAL &&
            constant_of(translator, check->operands[1], &bits) && bits == 0;
@@ -64,7 +64,7 @@ static bool is_access(const IrInstruction *instruction) {
 /* An optional check for null, the load of a length, and the check of an index against that. */
 static const IrInstruction *match_index_check(const Translator *translator, const IrInstruction *first,
                                               Address *address) {
-    const IrInstruction *load = is_null_check(translator, first) ? first->next : first;
+    const IrInstruction *load = translator_is_null_check(translator, first) ? first->next : first;
     if (!is_operation(load, IR_LOAD) || load->alias != ALIAS_HEADER || load->offset != OBJECT_LENGTH_OFFSET ||
         load->scalar != SCALAR_INT32 || load->operands[0] != first->operands[0])
         return NULL;
@@ -208,7 +208,8 @@ const IrInstruction *translator_select_memory(Translator *translator, const IrIn
         return select_element(translator, first, match, address);
     if (is_access(first))
         return emit_access(translator, first, (Address){ADDRESSING_PLAIN, .base = first->operands[0]});
-    if (is_null_check(translator, first) && is_access(first->next) && first->next->operands[0] == first->operands[0]) {
+    if (translator_is_null_check(translator, first) && is_access(first->next) &&
+        first->next->operands[0] == first->operands[0]) {
         translator_pass_over(translator, first->operands[0]);
         return emit_access(translator, first->next, (Address){ADDRESSING_CHECKED, .base = first->operands[0]});
     }

@@ -171,7 +171,7 @@
     X(CALL_INTERPRETED) \
     X(CALL_CODE) \
     X(CALL_INDIRECT)           /* of the address c */ \
-    X(CALL_VIRTUAL)            /* of the site's slot in the object c */ \
+    X(CALL_VIRTUAL)            /* of the site's selector on the object c, which it checks for null */ \
     X(CALL_NATIVE)             /* of the address c, never directly into the interpreter */ \
     X(TAIL_CALL)               /* of the site's method, or without one of the address c */ \
     X(CATCH)                   /* a = the exception, b = the token */ \

@@ -67,6 +67,8 @@ static const uint16_t narrowing_opcodes[] = {
 
 /* Up to this size a loop beats a call of the C library. */
 enum { LONGEST_WORD_LOOP = 128 };
+/* In IR instructions, besides the branch. */
+enum { LONGEST_COPIED_TEST = 6 };
 
 static IrType type_of(const Translator *translator, IrValue value) {
     return ir_value(translator->function, value)->type;
@@ -264,6 +266,7 @@ static CallSite *make_site(Translator *translator, const IrInstruction *source) 
     size_t size = sizeof(CallSite) + (shape->parameter_count + SIMPLE_CALL_ARGUMENTS + 4) * sizeof(WordIndex);
     CallSite *site = arena_allocate(&translator->arena, size);
     site->shape = shape;
+    site->first_callee = &interp_no_callee;
     site->flags = source->flags;
     site->is_simple = shape->parameter_count <= SIMPLE_CALL_ARGUMENTS;
     for (uint32_t i = 0; i < shape->result_count; i++)
@@ -313,16 +316,29 @@ static void select_call(Translator *translator, const IrInstruction *source) {
     emit_call(translator, call, source);
 }
 
-static bool is_virtual_call(const Translator *translator, const IrInstruction *find) {
+/* An optional check for null, the search for an entry on the object, and the call of it. Returns the search. */
+static const IrInstruction *match_virtual_call(const Translator *translator, const IrInstruction *first,
+                                               const void **selector) {
+    const IrInstruction *find = translator_is_null_check(translator, first) ? first->next : first;
     const IrInstruction *call = find->next;
-    return find->operation == IR_FIND_VIRTUAL && call->operation == IR_CALL_INDIRECT && !(call->flags & IR_TAIL) &&
-           translator_feeds(translator, find, call->operand_count - 1);
+    if ((find->operation != IR_FIND_VIRTUAL && find->operation != IR_FIND_DYNAMIC) ||
+        call->operation != IR_CALL_INDIRECT || call->flags & IR_TAIL || call->operands[0] != find->operands[0] ||
+        first->operands[0] != find->operands[0] || !translator_feeds(translator, find, call->operand_count - 1))
+        return NULL;
+    Word method;
+    if (find->operation == IR_FIND_VIRTUAL)
+        *selector = selector_of_slot(find->offset);
+    else if (translator_constant(translator, find->operands[1], &method))
+        *selector = selector_of_method(method.pointer);
+    else
+        return NULL;
+    return find;
 }
 
-static void select_virtual_call(Translator *translator, const IrInstruction *find, const IrInstruction *source) {
+static void select_virtual_call(Translator *translator, const void *selector, const IrInstruction *source) {
     Instruction call = {.opcode = OP_CALL_VIRTUAL, .site = make_site(translator, source)};
-    call.c = read_operand(translator, find, 0);
-    call.site->slot = find->offset;
+    call.c = call.site->arguments[0];
+    call.site->selector = selector;
     call.site->layout = interp_layout_of(source->shape);
     emit_call(translator, call, source);
 }
@@ -351,13 +367,24 @@ static void select_branch(Translator *translator, const IrBlock *block) {
     jump_unless_next(translator, other);
 }
 
-/* A jump to a lone branch, such as a loop's test, is replaced by a copy of it. Its registers all cross blocks. */
+/* Whether the block only tests a condition, and is short enough to copy. */
+static bool is_short_test(const IrBlock *block) {
+    const IrInstruction *instruction = block->first;
+    for (int count = 0; count < LONGEST_COPIED_TEST && instruction->next; count++)
+        instruction = instruction->next;
+    return instruction->operation == IR_BRANCH;
+}
+
+/* A jump back to a loop's test is replaced by a copy of it. */
 static void select_jump(Translator *translator, const IrBlock *target) {
-    bool is_lone_branch = target->first->operation == IR_BRANCH && target->region == translator->block->region;
-    if (is_lone_branch && target != translator->next_block && !(translator->options & TRANSLATE_COUNTING))
-        select_branch(translator, target);
-    else
+    const IrBlock *block = translator->block;
+    if (target->index < block->index && is_short_test(target) && !(translator->options & TRANSLATE_COUNTING)) {
+        translator_restart_block(translator, target);
+        translator_emit_block(translator, target);
+        translator->block = block;
+    } else {
         jump_unless_next(translator, target);
+    }
 }
 
 static void select_switch(Translator *translator, const IrInstruction *source) {
@@ -476,12 +503,18 @@ const IrInstruction *translator_select(Translator *translator, const IrInstructi
     const IrInstruction *rest = translator_select_memory(translator, first);
     if (rest)
         return rest;
-    const IrInstruction *principal = is_virtual_call(translator, first) ? first->next : first;
+    if (translator_share_word(translator, first))
+        return first->next;
+    const void *selector;
+    const IrInstruction *find = match_virtual_call(translator, first, &selector);
+    const IrInstruction *principal = find ? find->next : first;
+    for (const IrInstruction *covered = first; covered != principal; covered = covered->next)
+        translator_pass_over(translator, covered->operands[0]);
     const IrInstruction *last = translator_last_writer(translator, principal);
     IrInstruction source = *principal;
     source.results[0] = last->results[0];
-    if (principal != first)
-        select_virtual_call(translator, first, &source);
+    if (find)
+        select_virtual_call(translator, selector, &source);
     else
         select_alone(translator, &source);
     return last->next;

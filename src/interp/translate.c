@@ -74,6 +74,15 @@ static void emit_loop_count(Translator *translator) {
     translator_emit(translator, (Instruction){.opcode = can_hand_over ? OP_COUNT_LOOP : OP_COUNT, .k = header->index});
 }
 
+void translator_emit_block(Translator *translator, const IrBlock *block) {
+    translator->block = block;
+    for (const IrInstruction *instruction = block->first; instruction;) {
+        translator->il_offset = instruction->il_offset;
+        instruction = translator_select(translator, instruction);
+        translator_end_instruction(translator);
+    }
+}
+
 /* Returns the first instruction of each block. */
 static uint32_t *emit_blocks(Translator *translator) {
     uint32_t *starts = ARENA_ARRAY(&translator->arena, uint32_t, translator->function->blocks.count);
@@ -86,11 +95,7 @@ static uint32_t *emit_blocks(Translator *translator) {
         starts[(*block)->index] = translator->instructions.count;
         if (is_loop_header[(*block)->index] && translator->options & TRANSLATE_COUNTING)
             emit_loop_count(translator);
-        for (const IrInstruction *instruction = (*block)->first; instruction;) {
-            translator->il_offset = instruction->il_offset;
-            instruction = translator_select(translator, instruction);
-            translator_end_instruction(translator);
-        }
+        translator_emit_block(translator, *block);
     }
     ARRAY_EACH (jump, &translator->jumps) {
         int64_t distance = (int64_t)starts[jump->target->index] - jump->instruction;

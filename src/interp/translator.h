@@ -12,6 +12,7 @@ typedef struct ValueUse {
     bool crosses_blocks; /* if not, it has its word only from its first write to its last read */
     bool is_placed;
     WordIndex word;
+    IrValue shares_with; /* the register whose word it reads, or IR_NO_VALUE */
     uint64_t slot_offset;
 } ValueUse;
 
@@ -47,6 +48,8 @@ typedef struct Translator {
 Instruction *translator_emit(Translator *translator, Instruction instruction);
 void translator_emit_jump(Translator *translator, Instruction instruction, const IrBlock *target);
 
+void translator_emit_block(Translator *translator, const IrBlock *block);
+
 /* Counts how values are used, and gives the parameters their words. */
 void translator_survey(Translator *translator);
 /* Whether the instruction's result has no use but as that operand of the next. */
@@ -63,6 +66,11 @@ void translator_read_into(Translator *translator, WordIndex word, IrValue value)
 void translator_pass_over(Translator *translator, IrValue value);
 /* The word to which `offset` must be added, once this has adjusted it, to reach the address plus `offset`. */
 WordIndex translator_read_address(Translator *translator, IrValue address, int64_t *offset);
+/* When the instruction only copies a word that does not change while the copy is needed, makes its result another name
+ * for that word, and returns true. */
+bool translator_share_word(Translator *translator, const IrInstruction *copy);
+/* Lets a block be translated once more. */
+void translator_restart_block(Translator *translator, const IrBlock *block);
 /* A word for the current instruction alone. */
 WordIndex translator_scratch(Translator *translator);
 void translator_end_instruction(Translator *translator);
@@ -71,5 +79,6 @@ void translator_end_instruction(Translator *translator);
 const IrInstruction *translator_select(Translator *translator, const IrInstruction *first);
 /* The same for loads, stores and what leads up to them; NULL when `first` starts nothing of the kind. */
 const IrInstruction *translator_select_memory(Translator *translator, const IrInstruction *first);
+bool translator_is_null_check(const Translator *translator, const IrInstruction *check);
 /* Of an IR_STORE or an IR_COPY that writes references. */
 bool translator_needs_barrier(const Translator *translator, const IrInstruction *store);

@@ -5,6 +5,9 @@
 #include "interp/translator.h"
 #include "runtime/method.h"
 
+/* In instructions; it bounds the search for the last read of a copy. */
+enum { FARTHEST_SHARED_READ = 16 };
+
 static void note_use(Translator *translator, const IrBlock *block, IrValue value, bool is_write) {
     ValueUse *use = &translator->uses[value];
     if (use->remaining++ == 0) {
@@ -102,8 +105,50 @@ void translator_end_instruction(Translator *translator) {
     translator->released_words.count = 0;
 }
 
+static IrValue owner_of_word(const Translator *translator, IrValue value) {
+    return translator->uses[value].shares_with ? translator->uses[value].shares_with : value;
+}
+
+/* Whether `copy`'s result is read for the last time soon, and before `source` is written. */
+static bool outlasts_copy(const Translator *translator, IrValue source, const IrInstruction *copy) {
+    uint32_t reads = translator->uses[copy->results[0]].reads;
+    const IrInstruction *instruction = copy->next;
+    for (int distance = 0; instruction && distance < FARTHEST_SHARED_READ;
+         distance++, instruction = instruction->next) {
+        for (uint32_t i = 0; i < instruction->operand_count; i++) {
+            if (instruction->operands[i] == copy->results[0] && --reads == 0)
+                return true;
+        }
+        if (instruction->results[0] == source || instruction->results[1] == source)
+            return false;
+    }
+    return false;
+}
+
+bool translator_share_word(Translator *translator, const IrInstruction *copy) {
+    if (!copies_word(translator, copy) || ir_value(translator->function, copy->operands[0])->kind != VALUE_REGISTER)
+        return false;
+    IrValue source = owner_of_word(translator, copy->operands[0]);
+    ValueUse *use = &translator->uses[copy->results[0]];
+    if (use->crosses_blocks || use->writes != 1 || !use->reads || !outlasts_copy(translator, source, copy))
+        return false;
+    use->shares_with = source;
+    translator->uses[source].remaining += use->reads - 1;
+    return true;
+}
+
+void translator_restart_block(Translator *translator, const IrBlock *block) {
+    IR_EACH_INSTRUCTION (instruction, block) {
+        for (size_t i = 0; i < COUNT_OF(instruction->results); i++) {
+            ValueUse *use = &translator->uses[instruction->results[i]];
+            if (!use->crosses_blocks)
+                *use = (ValueUse){.reads = use->reads, .writes = use->writes, .remaining = use->reads + use->writes};
+        }
+    }
+}
+
 static WordIndex use_register(Translator *translator, IrValue value) {
-    ValueUse *use = &translator->uses[value];
+    ValueUse *use = &translator->uses[owner_of_word(translator, value)];
     if (!use->is_placed) {
         use->is_placed = true;
         use->word = take_word(translator);
