@@ -1,0 +1,64 @@
+/* The passes together, on compiled C#. */
+#include "opt/expect.h"
+
+#include <string.h>
+
+static const char *optimised(const char *name, OptLevel level) {
+    static Module *module;
+    if (!module)
+        module = test_program("opt/idioms.cs");
+    return optimised_method(test_method(test_type(module, "Idioms"), name, NULL), level);
+}
+
+/* `throwers` is the number of calls that remain to methods that only throw. */
+static void expect_nothing_but_registers(const char *name, int throwers) {
+    const char *text = optimised(name, OPT_HOT);
+    expect_count(text, " call", throwers);
+    expect_count(text, "method=System.ThrowHelper", throwers);
+    expect_count(text, "= new", 0);
+    expect_count(text, "slot", 0);
+    expect_count(text, "region", 0);
+}
+
+static void dissolves_enumerators(UNUSED void **state) {
+    expect_nothing_but_registers("SumOfList", 1);
+    expect_nothing_but_registers("SumOfSlice", 1);
+}
+
+static void inlines_default_comparers(UNUSED void **state) {
+    expect_nothing_but_registers("DefaultComparers", 0);
+}
+
+static void removes_boxes_closures_and_structs(UNUSED void **state) {
+    expect_nothing_but_registers("HasFlag", 0);
+    expect_nothing_but_registers("ThroughBox", 0);
+    expect_nothing_but_registers("Closure", 0);
+    expect_nothing_but_registers("NullableTuple", 0);
+}
+
+static void compares_headers_instead_of_type_objects(UNUSED void **state) {
+    expect_count(optimised("IsExactly", OPT_QUICK), "type.object", 0);
+}
+
+static void keeps_what_a_program_could_notice(UNUSED void **state) {
+    expect_count(optimised("Overridable", OPT_HOT), "find.virtual", 1);
+    expect_count(optimised("CallsOpaque", OPT_HOT), "Opaque", 1);
+    expect_count(optimised("Finalizable", OPT_HOT), "= new", 1);
+}
+
+static void stops_inlining_recursion(UNUSED void **state) {
+    expect_count(optimised("IsEven", OPT_HOT), " call", 1);
+    assert_in_range(strlen(optimised("StartsExpanding", OPT_HOT)), 1, 200000);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(dissolves_enumerators),
+        cmocka_unit_test(inlines_default_comparers),
+        cmocka_unit_test(removes_boxes_closures_and_structs),
+        cmocka_unit_test(compares_headers_instead_of_type_objects),
+        cmocka_unit_test(keeps_what_a_program_could_notice),
+        cmocka_unit_test(stops_inlining_recursion),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
