@@ -70,9 +70,9 @@ static IrType type_of(const Verifier *verifier, IrValue value) {
 }
 
 static bool has_letter(const Verifier *verifier, IrValue value, char letter) {
-    static const char *const letters[] = {[IR_VOID] = "",       [IR_INT32] = "iz#*",    [IR_INT64] = "lz#a*",
-                                          [IR_FLOAT32] = "f#*", [IR_FLOAT64] = "f#*",   [IR_REFERENCE] = "ra*",
-                                          [IR_BYREF] = "ba*"};
+    static const char *const letters[] = {
+        [IR_VOID] = "",       [IR_INT32] = "iz#*",    [IR_INT64] = "lz#a*", [IR_FLOAT32] = "f#*",
+        [IR_FLOAT64] = "f#*", [IR_REFERENCE] = "ra*", [IR_BYREF] = "ba*"};
     const IrInstruction *instruction = verifier->instruction;
     IrType type = type_of(verifier, value);
     if (letter == '=')
@@ -180,7 +180,8 @@ static bool check_particulars(Verifier *verifier) {
     switch (instruction->operation) {
     case IR_REINTERPRET:
         return require(verifier,
-                       !result || is_wide(type_of(verifier, result)) == is_wide(type_of(verifier, *instruction->operands)),
+                       !result ||
+                           is_wide(type_of(verifier, result)) == is_wide(type_of(verifier, *instruction->operands)),
                        "the sizes differ");
     case IR_COPY:
         return require(verifier, instruction->type && instruction->type->scalar == SCALAR_NONE, "it needs a struct");
@@ -209,7 +210,8 @@ static bool check_instruction(Verifier *verifier) {
     const IrInstruction *instruction = verifier->instruction;
     const IrWords *first = ir_first_detail_words(instruction->operation);
     const IrWords *second = ir_second_detail_words(instruction->operation);
-    if (!require(verifier, (!first || instruction->condition < first->count) && (!second || instruction->alias < second->count),
+    if (!require(verifier,
+                 (!first || instruction->condition < first->count) && (!second || instruction->alias < second->count),
                  "a condition, scalar, alias class, fault or helper is out of range") ||
         !check_values(verifier))
         return false;

@@ -113,7 +113,7 @@ typedef struct IlOpcode {
     const char *text; /* NULL for a code that ECMA-335 leaves unused */
     uint8_t operand;  /* IlOperand */
     uint8_t action;   /* IlAction */
-    int8_t detail;
+    int16_t detail;
 } IlOpcode;
 
 /* A two-byte opcode is at 0x100 plus its second byte. */

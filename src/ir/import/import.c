@@ -3,7 +3,7 @@
 #include "ir/text.h"
 
 /* RyuJIT allows a stack of 16 whatever the header says. No compiler's output comes near the limit on work. */
-enum { MIN_STACK_CAPACITY = 16, BASE_WORK = 1 << 18, WORK_PER_BYTE = 64 };
+enum { MIN_STACK_CAPACITY = 16, BASE_WORK = 1 << 21, WORK_PER_BYTE = 64 };
 
 void import_invalid(Importer *importer, const char *rule) {
     if (!importer->has_failed)
@@ -196,6 +196,7 @@ static void import_block(Importer *importer, uint32_t index) {
     const BlockState *state = &importer->blocks[index];
     importer->builder.block = state->block;
     importer->depth = state->depth;
+    importer->settled_depth = 0;
     for (uint32_t i = 0; i < state->depth; i++)
         importer->stack[i] = state->stack[i];
     for (uint32_t offset = block->start; offset < block->end; offset = importer->instruction.next) {

@@ -108,6 +108,7 @@ typedef struct Importer {
     Entry *stack;
     uint32_t depth;
     uint32_t max_depth;
+    uint32_t settled_depth; /* no entry below it is an ENTRY_MEMORY_STRUCT */
 } Importer;
 
 static inline bool entry_is_struct(const Entry *entry) {
@@ -190,7 +191,7 @@ void import_return(Importer *importer);
 
 /* regions.c */
 IrBlock *import_block_in_range(Importer *importer, const IlRange *range);
-void import_handler_entry(Importer *importer, uint32_t clause);
+void import_handler_entry(Importer *importer, uint32_t index); /* of a clause */
 void import_enter_monitor(Importer *importer);
 void import_exit_monitor(Importer *importer);
 void import_finish_regions(Importer *importer);
@@ -211,7 +212,7 @@ void import_convert_checked(Importer *importer);
 void import_unsigned_to_float(Importer *importer);
 
 /* memory.c */
-uint8_t import_access_flags(const Importer *importer);
+uint8_t import_access_flags(const Importer *importer); /* of the instruction's prefixes */
 void import_indirect(Importer *importer);
 void import_block_operation(Importer *importer);
 void import_stack_allocate(Importer *importer);

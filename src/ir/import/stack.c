@@ -2,6 +2,7 @@
 #include "ir/import/importer.h"
 
 void import_push_entry(Importer *importer, Entry entry) {
+    importer->settled_depth = MIN(importer->settled_depth, importer->depth);
     if (importer->depth == importer->max_depth)
         import_invalid(importer, "the stack grows past .maxstack");
     else
@@ -195,10 +196,10 @@ void import_store(Importer *importer, Type *type, Place place, const Entry *valu
 }
 
 void import_settle_memory(Importer *importer) {
-    import_spend(importer, importer->depth);
-    for (Entry *entry = importer->stack; entry < importer->stack + importer->depth; entry++)
-        if (entry->kind == ENTRY_MEMORY_STRUCT)
-            make_temporary(importer, entry);
+    for (uint32_t i = importer->settled_depth; i < importer->depth; i++)
+        if (importer->stack[i].kind == ENTRY_MEMORY_STRUCT)
+            make_temporary(importer, &importer->stack[i]);
+    importer->settled_depth = importer->depth;
 }
 
 void import_settle_variable(Importer *importer, const Variable *variable) {

@@ -142,13 +142,27 @@ static void accepts_what_is_only_unusual(UNUSED void **state) {
 
 /* A deep stack carried over many branches would take time in proportion to their product. */
 static void gives_up_on_quadratic_work(UNUSED void **state) {
-    enum { DEPTH = 900, BRANCHES = 20000 };
+    enum { DEPTH = 900, BRANCHES = 4000 };
     Text il = {0};
     memset(text_extend(&il, DEPTH), LDC_0, DEPTH);
     for (int i = 0; i < BRANCHES; i++)
         text_append_bytes(&il, (const uint8_t[]){LDARG_0, BRTRUE_S, 0}, 3);
     text_append_char(&il, THROW);
     check_case(&(Case){.detail = "IL_", .il = {(const uint8_t *)il.data, il.size}});
+    text_free(&il);
+}
+
+static void accepts_calls_on_a_deep_stack(UNUSED void **state) {
+    enum { DEPTH = 900, CALLS = 20000 };
+    MdToken callee = test_method(test_type(NULL, "System.GC"), "Collect", "")->token;
+    Text il = {0};
+    memset(text_extend(&il, DEPTH), LDC_0, DEPTH);
+    for (int i = 0; i < CALLS; i++) {
+        text_append_char(&il, CALL);
+        text_append_bytes(&il, &callee, sizeof callee);
+    }
+    text_append_char(&il, THROW);
+    check_case(&(Case){.il = {(const uint8_t *)il.data, il.size}});
     text_free(&il);
 }
 
@@ -196,9 +210,10 @@ static void survives_damage_to_real_methods(UNUSED void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(rejects_broken_instructions), cmocka_unit_test(rejects_broken_stacks),
-        cmocka_unit_test(rejects_broken_clauses),      cmocka_unit_test(accepts_what_is_only_unusual),
-        cmocka_unit_test(gives_up_on_quadratic_work),  cmocka_unit_test(survives_damage_to_real_methods),
+        cmocka_unit_test(rejects_broken_instructions),     cmocka_unit_test(rejects_broken_stacks),
+        cmocka_unit_test(rejects_broken_clauses),          cmocka_unit_test(accepts_what_is_only_unusual),
+        cmocka_unit_test(gives_up_on_quadratic_work),      cmocka_unit_test(accepts_calls_on_a_deep_stack),
+        cmocka_unit_test(survives_damage_to_real_methods),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
