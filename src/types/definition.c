@@ -55,6 +55,9 @@ Definition *definition_create(Module *module, MdToken token) {
         definition->traits = TRAIT_VALUE_TYPE;
     else if (row_is_known(module, token, KNOWN_CANON))
         definition->traits = TRAIT_SHARED;
+    if (definition->traits & TRAIT_VALUE_TYPE &&
+        (row_is_known(module, token, KNOWN_VOID) || row_is_known(module, token, KNOWN_TYPED_REFERENCE)))
+        definition->traits |= TRAIT_RESTRICTED;
     return definition;
 }
 
@@ -84,19 +87,27 @@ SignatureScope definition_scope(const Definition *definition) {
     return (SignatureScope){definition->module->loader, definition->module, type_context(definition->type), false};
 }
 
-MdToken definition_find_constructor(const Definition *definition, bool is_static) {
+static bool is_parameterless(const MdImage *image, MdToken method, const char *name) {
+    MdReader reader = md_reader(md_get_blob(image, method, MD_METHOD_DEF_SIGNATURE));
+    MdMethodHeader header;
+    return md_read_method_header(&reader, &header) && !header.parameter_count && !header.generic_count &&
+           strcmp(md_get_string(image, method, MD_METHOD_DEF_NAME), name) == 0;
+}
+
+const MethodSurvey *definition_survey(Definition *definition) {
+    MethodSurvey *survey = &definition->survey;
+    if (survey->is_done)
+        return survey;
     const MdImage *image = definition->image;
-    uint32_t wanted = MD_METHOD_RT_SPECIAL_NAME | (is_static ? MD_METHOD_STATIC : 0);
     MD_EACH (method, md_methods(image, definition->token)) {
-        if ((md_get(image, method, MD_METHOD_DEF_FLAGS) & (MD_METHOD_RT_SPECIAL_NAME | MD_METHOD_STATIC)) != wanted)
-            continue;
-        MdReader reader = md_reader(md_get_blob(image, method, MD_METHOD_DEF_SIGNATURE));
-        MdMethodHeader header;
-        if (md_read_method_header(&reader, &header) && !header.parameter_count && !header.generic_count &&
-            strcmp(md_get_string(image, method, MD_METHOD_DEF_NAME), is_static ? ".cctor" : ".ctor") == 0)
-            return method;
+        uint32_t attributes = md_get(image, method, MD_METHOD_DEF_FLAGS);
+        bool is_static = attributes & MD_METHOD_STATIC;
+        survey->virtual_count += (attributes & MD_METHOD_VIRTUAL) != 0;
+        if (attributes & MD_METHOD_RT_SPECIAL_NAME && is_parameterless(image, method, is_static ? ".cctor" : ".ctor"))
+            *(is_static ? &survey->class_constructor : &survey->default_constructor) = method;
     }
-    return 0;
+    survey->is_done = true;
+    return survey;
 }
 
 /* A parent or an interface, with its definition prepared. */
@@ -163,7 +174,8 @@ typedef struct InterfaceEntry {
 
 typedef ARRAY(InterfaceEntry) InterfaceMap;
 
-static void add_interface(InterfaceMap *map, Type *interface, bool is_declared) {
+/* Returns whether it is new. */
+static bool add_interface(InterfaceMap *map, Type *interface, bool is_declared) {
     bool is_present = false;
     ARRAY_EACH (entry, map) {
         if (entry->type == interface) {
@@ -173,6 +185,7 @@ static void add_interface(InterfaceMap *map, Type *interface, bool is_declared) 
     }
     if (!is_present)
         ARRAY_PUSH(NULL, map, (InterfaceEntry){interface, is_declared});
+    return !is_present;
 }
 
 /* A parent's entries are kept even when its arguments make two of them equal, so that positions carry over. */
@@ -204,8 +217,7 @@ static bool gather_interfaces(Definition *definition, InterfaceMap *map, Error *
             return fail_definition(error, definition,
                                    MESSAGE_CANNOT_LOAD " because it attempts to implement a class as an interface.",
                                    NULL);
-        add_interface(map, interface, true);
-        if (!inherit_interfaces(map, interface, error))
+        if (add_interface(map, interface, true) && !inherit_interfaces(map, interface, error))
             return false;
         if (map->count > UINT16_MAX)
             return fail_definition(error, definition, MESSAGE_BAD_FORMAT, NULL);
@@ -271,7 +283,7 @@ static bool find_underlying_type(Definition *definition, Error *error) {
            fail_definition(error, definition, MESSAGE_ILLEGAL_FIELD, NULL);
 }
 
-static uint32_t declared_traits(const Definition *definition) {
+static uint32_t declared_traits(Definition *definition) {
     const MdImage *image = definition->image;
     uint32_t traits = 0;
     if (definition->attributes & MD_TYPE_SEALED || definition->traits & TRAIT_VALUE_TYPE)
@@ -280,7 +292,7 @@ static uint32_t declared_traits(const Definition *definition) {
         traits |= TRAIT_ABSTRACT;
     if (definition->attributes & MD_TYPE_BEFORE_FIELD_INIT)
         traits |= TRAIT_BEFORE_FIELD_INIT;
-    if (definition_find_constructor(definition, true))
+    if (definition_survey(definition)->class_constructor)
         traits |= TRAIT_CLASS_CONSTRUCTOR;
     if (definition->traits & TRAIT_VALUE_TYPE &&
         md_find_attribute(image, definition->token, "System.Runtime.CompilerServices", "IsByRefLikeAttribute"))
@@ -294,7 +306,7 @@ static uint32_t declared_traits(const Definition *definition) {
 static bool classify(Definition *definition, Error *error) {
     definition->traits |= declared_traits(definition);
     definition->element_type = definition->traits & TRAIT_VALUE_TYPE ? MD_ELEMENT_VALUETYPE : MD_ELEMENT_CLASS;
-    definition->has_default_constructor = definition_find_constructor(definition, false) != 0;
+
     if (definition->module == definition->module->loader->corelib)
         apply_special_rules(definition);
     if (!definition->ancestors.count)

@@ -67,6 +67,14 @@ typedef struct MemberRow {
     MdToken token;
 } MemberRow;
 
+/* What one pass over a TypeDef's methods finds. */
+typedef struct MethodSurvey {
+    MdToken class_constructor;
+    MdToken default_constructor;
+    uint32_t virtual_count;
+    bool is_done;
+} MethodSurvey;
+
 typedef enum Progress { PROGRESS_NONE, PROGRESS_STARTED, PROGRESS_DONE } Progress;
 
 /* What all instantiations of a TypeDef share. Its Types are only identified, and are in terms of its own parameters. */
@@ -78,15 +86,15 @@ struct Definition {
     uint32_t traits;     /* only the early ones until it is prepared */
     uint32_t parameter_count;
     Type *type; /* NULL until definition_type has run */
+    MethodSurvey survey;
 
     /* The rest is valid once it is prepared. */
     Progress progress;
     uint8_t element_type;
     uint8_t forced_alignment; /* 0 unless the machine's ABI overrides what the fields ask for */
     bool is_vector_interface; /* one of the generic interfaces that T[] has */
-    bool has_default_constructor;
-    TypeList ancestors;  /* the parent first */
-    TypeList interfaces; /* the parent's first; those of an instantiation match them one for one */
+    TypeList ancestors;       /* the parent first */
+    TypeList interfaces;      /* the parent's first; those of an instantiation match them one for one */
     uint32_t inherited_interface_count;
     bool *declares_interface; /* for each interface, whether the TypeDef itself lists it */
     Virtual *virtuals;        /* its own, in metadata order */
@@ -231,7 +239,8 @@ MUST_USE bool definition_prepare(Definition *definition, Error *error);
 Definition *prepared_definition_of(Type *type);
 /* The scope of a prepared definition's signatures, or of one being prepared. */
 SignatureScope definition_scope(const Definition *definition);
-MdToken definition_find_constructor(const Definition *definition, bool is_static);
+/* Needs no preparation. */
+const MethodSurvey *definition_survey(Definition *definition);
 
 /* slots.c */
 MUST_USE bool definition_assign_slots(Definition *definition, Error *error);

@@ -55,7 +55,7 @@ static uint32_t named_flags(const Type *type, const Definition *definition) {
         flags |= FLAG_GENERIC_DEFINITION;
     else if (type->argument_count)
         flags |= type_has(type, TRAIT_SHARED) ? FLAG_SHARED_INSTANTIATION : FLAG_INSTANTIATION;
-    flags |= definition->has_default_constructor ? FLAG_DEFAULT_CONSTRUCTOR : 0;
+    flags |= definition->survey.default_constructor ? FLAG_DEFAULT_CONSTRUCTOR : 0;
     flags |= type_has(type, TRAIT_BYREF_LIKE) ? FLAG_BYREF_LIKE : 0;
     flags |= type_has(type, TRAIT_FINALIZER) ? FLAG_FINALIZER : 0;
     flags |= type->reference_count ? FLAG_CONTAINS_REFERENCES : 0;
@@ -162,12 +162,9 @@ static bool fill_by_kind(Type *type, Error *error) {
     case TYPE_FUNCTION_POINTER:
         type->element_type = MD_ELEMENT_FNPTR;
         return true;
-    case TYPE_PARAMETER: {
-        MdToken owner = md_get(module_metadata(type->module), type->token, MD_GENERIC_PARAM_OWNER);
-        type->element_type = md_token_table(owner) == MD_TABLE_TYPE_DEF ? MD_ELEMENT_VAR : MD_ELEMENT_MVAR;
+    case TYPE_PARAMETER:
         derive_from(type, KNOWN_OBJECT);
         return true;
-    }
     case TYPE_PLACEHOLDER:
         type->element_type = MD_ELEMENT_CLASS;
         derive_from(type, KNOWN_OBJECT);

@@ -156,11 +156,13 @@ bool row_is_known(Module *module, MdToken token, KnownType known) {
     const Type *type = LOAD_ACQUIRE(loader->known[known]);
     if (type)
         return type->token == token;
-    MdTypeName name = md_type_name(module_metadata(module), token);
+    const MdImage *image = module_metadata(module);
     const char *wanted = known_names[known];
-    size_t length = strlen(name.namespace_name);
-    return strncmp(wanted, name.namespace_name, length) == 0 && wanted[length] == '.' &&
-           strcmp(wanted + length + 1, name.name) == 0;
+    const char *dot = strrchr(wanted, '.');
+    if (strcmp(md_get_string(image, token, MD_TYPE_DEF_NAME), dot + 1) != 0)
+        return false;
+    const char *name_space = md_get_string(image, token, MD_TYPE_DEF_NAMESPACE);
+    return strncmp(name_space, wanted, dot - wanted) == 0 && name_space[dot - wanted] == '\0';
 }
 
 KnownType known_from_element(uint8_t element) {

@@ -332,7 +332,8 @@ static Method *find_constructor(Type *type, bool is_static) {
     if (type->kind != TYPE_NAMED)
         return NULL;
     HOLD_LOADER(type_loader(type));
-    MdToken token = definition_find_constructor(definition_of(type), is_static);
+    const MethodSurvey *survey = definition_survey(definition_of(type));
+    MdToken token = is_static ? survey->class_constructor : survey->default_constructor;
     return token ? intern(&(MethodKey){type, token, METHOD_DECLARED, {0}}) : NULL;
 }
 

@@ -188,7 +188,7 @@ Type *module_initializer_type(Module *module) {
     HOLD_LOADER(module->loader);
     Error ignored;
     Definition *global = module_global_definition(module, &ignored);
-    Type *type = global && definition_find_constructor(global, true) ? definition_type(global, &ignored) : NULL;
+    Type *type = global && definition_survey(global)->class_constructor ? definition_type(global, &ignored) : NULL;
     return type && type_load(type, &ignored) ? type : NULL;
 }
 

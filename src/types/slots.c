@@ -38,13 +38,10 @@ const Virtual *find_matching_virtual(Type *owner, bool must_be_public, const Vir
 
 static bool gather_virtuals(Definition *definition, Error *error) {
     const MdImage *image = definition->image;
-    MdRange methods = md_methods(image, definition->token);
-    uint32_t count = 0;
-    MD_EACH (method, methods)
-        count += (md_get(image, method, MD_METHOD_DEF_FLAGS) & MD_METHOD_VIRTUAL) != 0;
+    uint32_t count = definition_survey(definition)->virtual_count;
     definition->virtuals = ARENA_ARRAY(loader_arena(definition->module->loader), Virtual, count);
     definition->virtual_count = 0;
-    MD_EACH (method, methods) {
+    MD_EACH (method, md_methods(image, definition->token)) {
         if (definition->virtual_count == count)
             break;
         uint32_t attributes = md_get(image, method, MD_METHOD_DEF_FLAGS);

@@ -112,7 +112,8 @@ TypeDetails *type_details(Type *type) {
 
 static Type *intern_named(Definition *definition, TypeList arguments, Error *error) {
     TypeKey key = {definition->module, definition->token, TYPE_NAMED, 0, arguments};
-    return intern(&key, definition->traits & (TRAIT_VALUE_TYPE | TRAIT_INTERFACE | TRAIT_SHARED), error);
+    return intern(&key, definition->traits & (TRAIT_VALUE_TYPE | TRAIT_INTERFACE | TRAIT_SHARED | TRAIT_RESTRICTED),
+                  error);
 }
 
 Type *definition_type(Definition *definition, Error *error) {
@@ -138,13 +139,9 @@ Type *type_from_definition(Module *module, MdToken type_definition, Error *error
     return definition ? definition_type(definition, error) : NULL;
 }
 
-static bool is_void(const Type *type) {
-    return type_has(type, TRAIT_VALUE_TYPE) && type_is(type, KNOWN_VOID);
-}
-
 bool type_can_be_argument(const Type *type) {
     return type->kind != TYPE_POINTER && type->kind != TYPE_BYREF && type->kind != TYPE_FUNCTION_POINTER &&
-           !is_void(type) && !(type_has(type, TRAIT_VALUE_TYPE) && type_is(type, KNOWN_TYPED_REFERENCE));
+           !type_has(type, TRAIT_RESTRICTED);
 }
 
 Type *definition_instantiate(Definition *definition, TypeList arguments, Error *error) {
@@ -182,7 +179,7 @@ static const char *element_objection(TypeKind kind, const Type *element, uint32_
                                            : NULL;
     if (element->kind == TYPE_BYREF)
         return "Could not create array type '%1' from assembly '%2' because the element type is ByRef.";
-    if (is_void(element))
+    if (type_has(element, TRAIT_RESTRICTED) && type_is(element, KNOWN_VOID))
         return "Could not create array type '%1' from assembly '%2' because the element type is System.Void.";
     return rank == 0 || rank > MD_MAX_ARRAY_RANK ? "'%1' from assembly '%2' has too many dimensions." : NULL;
 }
@@ -213,7 +210,12 @@ Type *type_parameter(Module *module, MdToken generic_parameter, Error *error) {
         return NULL;
     }
     uint32_t number = md_get(image, generic_parameter, MD_GENERIC_PARAM_NUMBER);
-    return intern(&(TypeKey){module, generic_parameter, TYPE_PARAMETER, number, {0}}, TRAIT_OPEN, error);
+    Type *parameter = intern(&(TypeKey){module, generic_parameter, TYPE_PARAMETER, number, {0}}, TRAIT_OPEN, error);
+    if (!parameter->element_type) { /* Substitution needs it before the type is loaded. */
+        MdToken owner = md_get(image, generic_parameter, MD_GENERIC_PARAM_OWNER);
+        parameter->element_type = md_token_table(owner) == MD_TABLE_TYPE_DEF ? MD_ELEMENT_VAR : MD_ELEMENT_MVAR;
+    }
+    return parameter;
 }
 
 Type *type_placeholder(Loader *loader, uint32_t number) {
@@ -250,9 +252,7 @@ static Type *substitute(Type *type, const GenericContext *context, Error *error)
     if (!type_has(type, TRAIT_OPEN))
         return type;
     if (type->kind == TYPE_PARAMETER) {
-        MdToken owner = md_get(module_metadata(type->module), type->token, MD_GENERIC_PARAM_OWNER);
-        TypeList list =
-            md_token_table(owner) == MD_TABLE_TYPE_DEF ? context->type_arguments : context->method_arguments;
+        TypeList list = type->element_type == MD_ELEMENT_VAR ? context->type_arguments : context->method_arguments;
         return type->number < list.count ? list.items[type->number] : type;
     }
     Loader *loader = type_loader(type);

@@ -55,6 +55,7 @@ typedef enum TypeTrait {
     TRAIT_CRITICAL_FINALIZER = 1 << 16,
     TRAIT_DYNAMIC_CASTABLE = 1 << 17, /* implements IDynamicInterfaceCastable */
     TRAIT_WEAK_REFERENCE = 1 << 18,   /* the collector frees its handle */
+    TRAIT_RESTRICTED = 1 << 19,       /* early: Void or TypedReference, which cannot be generic arguments */
 } TypeTrait;
 
 enum { AUXILIARY_INITIALIZED = 1 }; /* set at loading when there is no class constructor */
