@@ -1,5 +1,7 @@
 #include "aot/heat.h"
 
+#include "opt/graph.h"
+
 #include <string.h>
 
 bool type_involves_application(const Type *type) {
@@ -37,9 +39,9 @@ static bool calls_itself(const IrFunction *function, const IrBlock *block) {
 
 bool heat_has_loop(const IrFunction *function) {
     IR_EACH_BLOCK (block, function)
-        if (earliest_successor(block) <= block->index || calls_itself(function, block))
+        if (calls_itself(function, block))
             return true;
-    return false;
+    return graph_has_loop(function);
 }
 
 uint8_t *heat_of_blocks(const IrFunction *function, uint8_t heat, bool runs_once) {

@@ -2,6 +2,7 @@
 
 #include "aot/heat.h"
 #include "support/array.h"
+#include "types/cast.h"
 #include "types/dispatch.h"
 #include "types/sharing.h"
 
@@ -41,7 +42,8 @@ static void pair(Overrides *overrides, const Family *family, Call call, Receiver
     Method *target = method ? type_dispatch(receiver.type, method, &ignored) : NULL;
     if (!target)
         return;
-    bool shares_heat = family->receivers.count <= MOST_RECEIVERS_THAT_SHARE_HEAT || type_involves_application(receiver.type);
+    bool shares_heat =
+        family->receivers.count <= MOST_RECEIVERS_THAT_SHARE_HEAT || type_involves_application(receiver.type);
     overrides->reach(overrides->context, method_for_object(target), shares_heat ? call.heat : HEAT_COLD);
 }
 
@@ -72,8 +74,8 @@ static void join_family(Overrides *overrides, Type *type, Type *declarer) {
 /* A vector has these without listing them. */
 static void join_vector_families(Overrides *overrides, Type *vector) {
     static const char *const names[] = {
-        "System.Collections.Generic.IEnumerable`1",         "System.Collections.Generic.ICollection`1",
-        "System.Collections.Generic.IList`1",               "System.Collections.Generic.IReadOnlyCollection`1",
+        "System.Collections.Generic.IEnumerable`1",   "System.Collections.Generic.ICollection`1",
+        "System.Collections.Generic.IList`1",         "System.Collections.Generic.IReadOnlyCollection`1",
         "System.Collections.Generic.IReadOnlyList`1",
     };
     for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -95,6 +97,20 @@ void overrides_add_receiver(Overrides *overrides, Type *type) {
         join_family(overrides, type, interfaces.items[i]);
     if (type->kind == TYPE_VECTOR)
         join_vector_families(overrides, type);
+}
+
+/* A shared type stands for instantiations that are not known, so it cannot be tested for. */
+uint32_t overrides_list_receivers(void *overrides, Method *method, Type **receivers, uint32_t capacity) {
+    uint32_t count = 0;
+    ARRAY_EACH (receiver, &family_of(overrides, method->owner)->receivers) {
+        bool is_shared = type_has(receiver->type, TRAIT_PLACEHOLDER);
+        if (type_may_cast_to(receiver->type, method->owner) == CERTAINLY_NOT)
+            continue;
+        if (is_shared || count == capacity)
+            return 0;
+        receivers[count++] = receiver->type;
+    }
+    return count;
 }
 
 void overrides_free(Overrides *overrides) {

@@ -274,6 +274,21 @@ static void run_queues(Search *search) {
     }
 }
 
+/* This makes code depend on the whole program, which costs cache hits, so only the hottest code gets it. */
+static void guard_virtual_calls(Search *search) {
+    const ReceiverOracle oracle = {.context = &search->instance_calls, .list = overrides_list_receivers};
+    const Compilation *compilation = search->compilation;
+    if (compilation->options->optimisation != AOT_OPTIMISE_SPEED || compilation->options->mode == AOT_NONE)
+        return;
+    for (uint32_t i = 0, count = compilation->reached.count; i < count; i++) {
+        Reached *reached = compilation->reached.items[i];
+        if (reached->heat >= HEAT_OF_APPLICATION &&
+            optimise_for_receivers(search->optimiser, reached->function, &oracle))
+            scan(search, reached);
+    }
+    run_queues(search);
+}
+
 static void warn(const Compilation *compilation, const Module *module, const Method *method, const Error *error) {
     const AotReporter *reporter = &compilation->options->reporter;
     Text name = {0};
@@ -324,6 +339,7 @@ bool find_reachable(Compilation *compilation, Error *error) {
             (*reached)->is_in_base = true;
         reach_entry_point(&search);
         run_queues(&search);
+        guard_virtual_calls(&search);
         warn_of_failures(compilation);
     }
     optimiser_free(search.optimiser);

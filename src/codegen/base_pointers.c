@@ -3,7 +3,7 @@
  * LLVM may compute `a[i - low]` as `(a - low * size)[i]` and forget `a`, which leaves no pointer into the array. So
  * each pointer that is indexed outside the block that defines it is stored to a stack slot of its own, right where it
  * is defined. Doing this after the optimiser keeps the store out of the loops that the pointer was hoisted from, and
- * cannot hinder vectorisation. */
+ * cannot hinder vectorisation. LLVM rearranges addresses like this only for a loop's sake. */
 #include "codegen/emitter.h"
 
 static bool has_variable_index(LLVMValueRef address) {
@@ -20,7 +20,10 @@ static LLVMValueRef base_of(LLVMValueRef pointer) {
 }
 
 static bool may_be_managed(const Unit *unit, LLVMValueRef base) {
-    return LLVMTypeOf(base) == unit->pointer && !LLVMIsAConstant(base) && !LLVMIsAAllocaInst(base) && !LLVMIsAIntToPtrInst(base);
+    if (LLVMIsALoadInst(base) && unit_has_alias(unit, base, ALIAS_RUNTIME))
+        return false;
+    return LLVMTypeOf(base) == unit->pointer && !LLVMIsAConstant(base) && !LLVMIsAAllocaInst(base) &&
+           !LLVMIsAIntToPtrInst(base);
 }
 
 static LLVMValueRef first_ordinary(LLVMValueRef instruction) {
@@ -61,7 +64,8 @@ void keep_base_pointers(Unit *unit, LLVMValueRef function) {
             LLVMValueRef base = base_of(at);
             if (!may_be_managed(unit, base) || map_get(&kept, POINTER_KEY(base)))
                 continue;
-            LLVMBasicBlockRef home = LLVMIsAArgument(base) ? LLVMGetEntryBasicBlock(function) : LLVMGetInstructionParent(base);
+            LLVMBasicBlockRef home =
+                LLVMIsAArgument(base) ? LLVMGetEntryBasicBlock(function) : LLVMGetInstructionParent(base);
             if (home == block && !is_used_elsewhere(at, block))
                 continue;
             keep(unit, function, base);

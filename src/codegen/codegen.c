@@ -2,6 +2,7 @@
 #include "codegen/codegen.h"
 
 #include "codegen/emitter.h"
+#include "opt/graph.h"
 #include "support/hash.h"
 
 #include <llvm-c/Analysis.h>
@@ -88,8 +89,8 @@ Codegen *codegen_start(CodegenOptions options, Error *error) {
     }
     Codegen *codegen = memory_allocate(sizeof *codegen);
     codegen->options = options;
-    codegen->machine = LLVMCreateTargetMachine(target, options.target->triple, options.cpu, "", tier->level, LLVMRelocPIC,
-                                               LLVMCodeModelSmall);
+    codegen->machine = LLVMCreateTargetMachine(target, options.target->triple, options.cpu, "", tier->level,
+                                               LLVMRelocPIC, LLVMCodeModelSmall);
     LLVMSetTargetMachineFastISel(codegen->machine, options.tier == TIER_QUICK);
     return codegen;
 }
@@ -126,14 +127,12 @@ static void optimise(const Codegen *codegen, Unit *unit) {
     LLVMErrorRef failure = LLVMRunPasses(unit->module, tiers[codegen->options.tier].passes, codegen->machine, options);
     ASSERT(!failure);
     LLVMDisposePassBuilderOptions(options);
-    if (codegen->options.tier == TIER_OPTIMISED)
-        for (LLVMValueRef function = LLVMGetFirstFunction(unit->module); function; function = LLVMGetNextFunction(function))
-            keep_base_pointers(unit, function);
 }
 
 static void dump_if_asked(const Unit *unit) {
     const char *wanted = getenv("KILN_DUMP_LLVM");
-    for (LLVMValueRef function = LLVMGetFirstFunction(unit->module); wanted && function; function = LLVMGetNextFunction(function))
+    for (LLVMValueRef function = LLVMGetFirstFunction(unit->module); wanted && function;
+         function = LLVMGetNextFunction(function))
         if (!LLVMIsDeclaration(function) && strstr(LLVMGetValueName2(function, &(size_t){0}), wanted))
             LLVMDumpValue(function);
 }
@@ -149,6 +148,9 @@ bool codegen_compile(Codegen *codegen, IrFunction *const *functions, uint32_t co
     bool is_done = verify(&unit, error);
     if (is_done) {
         optimise(codegen, &unit);
+        for (uint32_t i = 0; codegen->options.tier == TIER_OPTIMISED && i < count; i++)
+            if (graph_has_loop(functions[i]))
+                keep_base_pointers(&unit, emit_declaration(&unit, functions[i]));
         dump_if_asked(&unit);
         is_done = write_object(codegen, &unit, object, error);
     }

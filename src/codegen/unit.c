@@ -67,7 +67,7 @@ void unit_free(Unit *unit) {
 
 LLVMTypeRef unit_type(const Unit *unit, IrType type) {
     const LLVMTypeRef types[] = {
-        [IR_VOID] = unit->void_type,  [IR_INT32] = unit->int32,       [IR_INT64] = unit->int64,
+        [IR_VOID] = unit->void_type,  [IR_INT32] = unit->int32,     [IR_INT64] = unit->int64,
         [IR_FLOAT32] = unit->float32, [IR_FLOAT64] = unit->float64, [IR_REFERENCE] = unit->pointer,
         [IR_BYREF] = unit->pointer,
     };
@@ -83,7 +83,8 @@ LLVMTypeRef unit_function_type(const Unit *unit, const Shape *shape, bool is_var
     LLVMTypeRef results[2] = {unit->void_type};
     for (uint32_t i = 0; i < shape->result_count; i++)
         results[i] = unit_type(unit, ir_type_of_scalar(shape->results[i]));
-    LLVMTypeRef result = shape->result_count == 2 ? LLVMStructTypeInContext(unit->context, results, 2, false) : results[0];
+    LLVMTypeRef result =
+        shape->result_count == 2 ? LLVMStructTypeInContext(unit->context, results, 2, false) : results[0];
     LLVMTypeRef *parameters = memory_allocate(shape->parameter_count * sizeof(LLVMTypeRef));
     for (uint32_t i = 0; i < shape->parameter_count; i++)
         parameters[i] = unit_type(unit, ir_type_of_scalar(shape->parameters[i].scalar));
@@ -186,8 +187,16 @@ static LLVMValueRef field_tag(Unit *unit, int32_t offset) {
     return tag;
 }
 
+static unsigned alias_kind(const Unit *unit) {
+    return LLVMGetMDKindIDInContext(unit->context, "tbaa", sizeof "tbaa" - 1);
+}
+
+bool unit_has_alias(const Unit *unit, LLVMValueRef access, unsigned alias) {
+    return LLVMGetMetadata(access, alias_kind(unit)) == unit->alias_tags[alias];
+}
+
 void unit_set_alias(Unit *unit, LLVMValueRef access, unsigned alias, int32_t offset) {
     if (unit->options.tier == TIER_OPTIMISED)
-        LLVMSetMetadata(access, LLVMGetMDKindIDInContext(unit->context, "tbaa", 4),
+        LLVMSetMetadata(access, alias_kind(unit),
                         alias == ALIAS_FIELD ? field_tag(unit, offset) : unit->alias_tags[alias]);
 }

@@ -52,4 +52,5 @@ void unit_prepare_definition(const Unit *unit, LLVMValueRef function);
 void unit_set_metadata(const Unit *unit, LLVMValueRef instruction, const char *kind, LLVMMetadataRef *items,
                        size_t count);
 /* `alias` is an IrAlias or ALIAS_COLLECTOR. */
+bool unit_has_alias(const Unit *unit, LLVMValueRef access, unsigned alias);
 void unit_set_alias(Unit *unit, LLVMValueRef access, unsigned alias, int32_t offset);

@@ -1,5 +1,6 @@
 #include "opt/clone.h"
 
+#include "opt/graph.h"
 typedef struct Cloner {
     const IrFunction *source;
     IrFunction *target;
@@ -140,14 +141,7 @@ void clone_into_call(IrFunction *function, IrBlock *block, IrInstruction *call, 
     bind_parameters(&cloner, &builder, call);
     clone_body(&cloner, call);
 
-    IrBlock *rest = ir_block_beside(&builder);
-    rest->first = call->next;
-    rest->first->previous = NULL;
-    rest->last = block->last;
-    rest->successors = block->successors;
-    block->successors = (__typeof__(block->successors)){0};
-    call->next = NULL;
-    ir_remove(block, call);
+    IrBlock *rest = graph_split_at(function, block, call);
     builder.before = NULL;
     ir_jump(&builder, function->blocks.items[cloner.first_block]);
     connect_returns(function, cloner.first_block, call, rest);

@@ -102,6 +102,26 @@ void graph_redirect(IrFunction *function, IrBlock *block, IrBlock *target) {
     ir_jump(&builder, target);
 }
 
+bool graph_has_loop(const IrFunction *function) {
+    IR_EACH_BLOCK (block, function)
+        ARRAY_EACH (successor, &block->successors)
+            if ((*successor)->index <= block->index)
+                return true;
+    return false;
+}
+
+IrBlock *graph_split_at(IrFunction *function, IrBlock *block, IrInstruction *instruction) {
+    IrBlock *rest = ir_block_new(function, block->region, block->filter_of);
+    rest->first = instruction->next;
+    rest->first->previous = NULL;
+    rest->last = block->last;
+    rest->successors = block->successors;
+    block->successors = (__typeof__(block->successors)){0};
+    instruction->next = NULL;
+    ir_remove(block, instruction);
+    return rest;
+}
+
 void graph_end_block_after(IrFunction *function, IrBlock *block, IrInstruction *last) {
     last->next = NULL;
     block->last = last;

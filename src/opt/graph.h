@@ -6,11 +6,15 @@
 /* Drops the blocks and regions that cannot be reached, and puts the rest in reverse postorder. A handler is reached
  * from the blocks of its region that can throw. The entry is left outside every region. */
 void graph_order_blocks(IrFunction *function);
+/* The blocks must be in order. */
+bool graph_has_loop(const IrFunction *function);
 bool graph_block_may_throw(const IrBlock *block);
 /* Replaces the terminator by a jump. */
 void graph_redirect(IrFunction *function, IrBlock *block, IrBlock *target);
 /* Replaces all that follows `last` by IR_UNREACHABLE. */
 void graph_end_block_after(IrFunction *function, IrBlock *block, IrInstruction *last);
+/* Removes the instruction and moves what follows it to a new block, which it returns. `block` is left unterminated. */
+IrBlock *graph_split_at(IrFunction *function, IrBlock *block, IrInstruction *instruction);
 
 typedef struct GraphEdge {
     struct GraphEdge *next;

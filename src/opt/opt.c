@@ -1,5 +1,6 @@
 #include "opt/opt.h"
 
+#include "opt/guards.h"
 #include "opt/inline.h"
 #include "opt/passes.h"
 
@@ -35,4 +36,11 @@ IrFunction *optimise_method(Optimiser *optimiser, Method *method, OptLevel level
 void optimise_function(Optimiser *optimiser, IrFunction *function, OptLevel level) {
     passes_simplify(function, level);
     optimise_simplified(optimiser, function, level);
+}
+
+bool optimise_for_receivers(Optimiser *optimiser, IrFunction *function, const ReceiverOracle *oracle) {
+    if (!guard_calls(&optimiser->callees, function, oracle))
+        return false;
+    optimise_function(optimiser, function, OPT_HOT);
+    return true;
 }

@@ -23,3 +23,13 @@ IrFunction *optimise_method(Optimiser *optimiser, Method *method, OptLevel level
 /* The same for IR that has been made or edited some other way. The function keeps its address, but its blocks and
  * values are renumbered. */
 void optimise_function(Optimiser *optimiser, IrFunction *function, OptLevel level);
+
+/* What the whole program suggests about virtual calls. */
+typedef struct ReceiverOracle {
+    void *context;
+    /* The exact types that may receive a call of `method`; none when they are unknown or do not fit. */
+    uint32_t (*list)(void *context, Method *method, Type **receivers, uint32_t capacity);
+} ReceiverOracle;
+
+/* Optimises a result of OPT_HOT further, by testing for likely receivers. False when that changes nothing. */
+bool optimise_for_receivers(Optimiser *optimiser, IrFunction *function, const ReceiverOracle *oracle);
