@@ -164,6 +164,10 @@ static uint64_t *flatten(TypeList parameters, void *const *values, uint64_t *wor
 }
 
 void runtime_invoke(Method *method, void *const *arguments, void *result) {
+    runtime_invoke_entry(method, runtime_entry(method), arguments, result);
+}
+
+void runtime_invoke_entry(Method *method, void *entry, void *const *arguments, void *result) {
     const Signature *signature = runtime_signature(method);
     const Shape *shape = entry_shape(method);
     size_t copies_size = COPY_ALIGNMENT;
@@ -181,7 +185,7 @@ void runtime_invoke(Method *method, void *const *arguments, void *result) {
     if (returned.by_pointer)
         *next = (uintptr_t)result;
     CallResult registers;
-    runtime_call(runtime_entry(method), shape, words, &registers);
+    runtime_call(entry, shape, words, &registers);
     for (uint32_t i = 0; result && i < returned.part_count; i++)
         memcpy((uint8_t *)result + returned.parts[i].offset, call_result_place(&registers, shape, i),
                part_size(signature->result, returned.parts[i]));

@@ -18,6 +18,8 @@ void *runtime_handle_value(const IrHandle *handle);
 /* Calls an exact method, not virtually. `arguments` point at the values, `this` first: the place that holds the
  * object's reference, or the struct's address. A struct result is copied to `result`, which is stack memory. */
 void runtime_invoke(Method *method, void *const *arguments, void *result);
+/* The same through an entry point that is called as the method's own is, such as an override's. */
+void runtime_invoke_entry(Method *method, void *entry, void *const *arguments, void *result);
 
 void runtime_construct_delegate(Object *delegate, Object *target, void *entry);
 /* Finds the function that a P/Invoke names, and keeps it as the native_target. Preserves errno. */

@@ -83,7 +83,8 @@ void reflection_throw_bad_image(void) {
 }
 
 void reflection_enter_module(const Type *type) {
-    if (!type->module->is_framework)
+    /* Few modules have any global method, and asking the loader takes its lock. */
+    if (md_methods(module_metadata(type->module), md_token(MD_TABLE_TYPE_DEF, GLOBAL_TYPE_ROW)).count)
         runtime_initialize_module(type->module);
 }
 

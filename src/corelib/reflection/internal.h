@@ -14,6 +14,9 @@
 
 #define ARGUMENT_EXCEPTION "System.ArgumentException"
 
+/* The first TypeDef holds the global functions, and is listed nowhere. */
+enum { GLOBAL_TYPE_ROW = 1 };
+
 /* The HRESULTs that FCalls return. */
 enum { HRESULT_OK = 0, HRESULT_BAD_IMAGE = (int32_t)0x8007000B };
 

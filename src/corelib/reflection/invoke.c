@@ -3,8 +3,6 @@
 
 #include "ir/supplied.h"
 #include "runtime/dispatch.h"
-#include "types/cast.h"
-#include "types/dispatch.h"
 
 #include <string.h>
 
@@ -24,7 +22,9 @@ static void call(Method *method, void *self, void *const *arguments, void *resul
     for (uint32_t i = 0; i < signature->parameters.count; i++)
         places[count++] = signature->parameters.items[i]->kind == TYPE_BYREF ? (void *)&arguments[i] : arguments[i];
     reflection_enter_module(method->owner);
-    runtime_invoke(method, places, result);
+    bool dispatches = signature->has_this && method_is_virtual(method) && !type_has(method->owner, TRAIT_VALUE_TYPE);
+    void *entry = dispatches ? runtime_find_dynamic(*(Object **)self, method) : runtime_entry(method);
+    runtime_invoke_entry(method, entry, places, result);
 }
 
 static Object *call_and_box(Method *method, void *self, void *const *arguments) {
@@ -67,24 +67,11 @@ Object *reflection_construct(Method *constructor, void *const *arguments) {
     return type_has(type, TRAIT_NULLABLE) ? runtime_box(type, object_data(object)) : object;
 }
 
-static Method *dispatch(Object *target, Method *method) {
-    if (type_casts_to(target->type, method->owner))
-        return OR_THROW(type_dispatch, target->type, method);
-    /* The target is an IDynamicInterfaceCastable. */
-    return method_variant(runtime_method_from_entry(runtime_find_dynamic(target, method)), METHOD_DECLARED);
-}
-
 /* The target of a method of Nullable<T> is a boxed T. */
 static Object *call_on_nullable(Method *method, Object *target, void *const *arguments) {
     uint64_t value[VALUE_WORDS(method->owner)];
     runtime_unbox_nullable(value, method->owner, target);
     return call_and_box(method, value, arguments);
-}
-
-static Object *call_on(Method *method, Object *target, void *const *arguments) {
-    if (type_has(method->owner, TRAIT_NULLABLE))
-        return call_on_nullable(method, target, arguments);
-    return call_on_object(method_is_virtual(method) ? dispatch(target, method) : method, target, arguments);
 }
 
 void reflection_invoke(Object **target, void **arguments, Object **signature, int32_t constructs, Object **result) {
@@ -93,8 +80,10 @@ void reflection_invoke(Object **target, void **arguments, Object **signature, in
         runtime_throw_resource("System.NotSupportedException", "NotSupported_Type", NULL);
     if (constructs)
         *result = reflection_construct(method, arguments);
+    else if (!method_is_static(method) && type_has(method->owner, TRAIT_NULLABLE))
+        *result = call_on_nullable(method, *target, arguments);
     else if (!method_is_static(method))
-        *result = call_on(method, *target, arguments);
+        *result = call_on_object(method, *target, arguments);
     else if (method_is_abstract(method))
         reflection_throw_bad_image();
     else

@@ -5,9 +5,6 @@
 
 BIND_METHOD(load_failure, "System.Reflection.ReflectionTypeLoadException", ".ctor", "Type[],Exception[],String");
 
-/* The first TypeDef holds the global functions, and is listed nowhere. */
-enum { GLOBAL_TYPE_ROW = 1 };
-
 MdToken reflection_module_token(void) {
     return md_token(MD_TABLE_MODULE, 1);
 }
