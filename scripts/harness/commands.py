@@ -88,7 +88,7 @@ def make_parser() -> argparse.ArgumentParser:
 def main() -> int:
     options = make_parser().parse_args()
     os.environ["PATH"] += f":{TOOLS / 'bin'}"
-    os.environ.setdefault("KILN_CACHE_DIR", str(BUILD / "cache"))
+    Path(os.environ.setdefault("KILN_CACHE_DIR", str(BUILD / "cache"))).mkdir(parents=True, exist_ok=True)
     try:
         return int(options.run(options))
     except Failure as failure:

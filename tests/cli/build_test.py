@@ -74,21 +74,23 @@ def test_compiled_program_interprets_nothing_and_needs_no_installation(folder):
 def test_cache_is_reused_and_follows_the_program(folder):
     """The two programs have the same name and tokens, and differ in a layout and a constant."""
     cache = folder / "cache"
-    shutil.copytree(os.environ["KILN_CACHE_DIR"], cache)
+    shutil.copytree(os.environ["KILN_CACHE_DIR"], cache, ignore=shutil.ignore_patterns("*.tmp"))
 
     def build_and_run(fields, expected):
         source = folder / "edited.cs"
         source.write_text(EDITED.replace("FIELDS", fields))
         before = set(cache.rglob("*.o"))
         output = folder / "edited"
-        assert_prints(kiln("build", compile_program(source), "-o", output, variables={"KILN_CACHE_DIR": str(cache)}), "")
+        assert_prints(
+            kiln("build", compile_program(source), "-o", output, variables={"KILN_CACHE_DIR": str(cache)}), ""
+        )
         assert_prints(execute([output], 60), expected)
         return len(set(cache.rglob("*.o")) - before), output.read_bytes()
 
     added, first = build_and_run("long A = 1; int B = 2;", "1 2\n")
     assert added > 0
     assert build_and_run("long A = 1; int B = 2;", "1 2\n") == (0, first)
-    added, _ = build_and_run("byte A = 3; string B = \"x\";", "3 x\n")
+    added, _ = build_and_run('byte A = 3; string B = "x";', "3 x\n")
     assert 0 < added < len(set(cache.rglob("*.o"))) // 10
 
 

@@ -1,5 +1,7 @@
 """`kiln check`, and the warnings that a build gives for the same problems."""
 
+import random
+
 from harness.cli import assert_prints, copy_fixture, kiln
 from harness.dotnet import compile_program
 from harness.shell import ROOT
@@ -36,6 +38,23 @@ def test_covers_the_other_assemblies_of_an_application(folder):
 def test_accepts_what_the_compiler_writes(_):
     for source in sorted(ROOT.glob("tests/programs/core/*.cs")):
         assert_prints(kiln("check", compile_program(source)), "")
+
+
+def test_damage_is_reported_and_never_fatal(folder):
+    sources = sorted(ROOT.glob("tests/programs/core/*.cs"))
+    originals = [compile_program(source).read_bytes() for source in sources]
+    dll = folder / "damaged.dll"
+    statuses = set()
+    for seed in range(300):
+        chance = random.Random(seed)
+        content = bytearray(chance.choice(originals))
+        for _ in range(chance.choice([1, 8, 30])):
+            content[chance.randrange(len(content))] ^= 1 << chance.randrange(8)
+        dll.write_bytes(content)
+        outcome = kiln("check", dll)
+        assert outcome.status == (1 if outcome.stderr else 0), f"seed {seed}: {outcome}"
+        statuses.add(outcome.status)
+    assert statuses == {0, 1}
 
 
 def test_build_warns_and_finishes(folder):
