@@ -183,6 +183,10 @@ static IrValue pop_object_to_cast(Importer *importer) {
 }
 
 static void cast_to(Importer *importer, Type *type) {
+    /* The result of `typeof` is a RuntimeType already, and so stays known to intrinsics. */
+    const Entry *top = importer->depth ? &importer->stack[importer->depth - 1] : NULL;
+    if (top && top->known_type && top->kind == ENTRY_SCALAR && type_is(type, KNOWN_RUNTIME_TYPE))
+        return;
     IrValue object = pop_object_to_cast(importer);
     if (!always_casts(importer, object, type)) {
         emit_on_type(importer, IR_CHECK_CAST, IR_VOID, object, type);

@@ -51,11 +51,15 @@ static Type *default_comparer_class(const ComparerFamily *family, Type *type) {
                               type);
 }
 
+static bool give_new_object(Expansion *expansion, Type *class) {
+    Method *constructor = type_default_constructor(class);
+    return constructor && intrinsic_give(expansion, stub_construct(expansion->builder, constructor, NULL));
+}
+
 static bool create_default_comparer(Expansion *expansion) {
     Type *compared = expansion->arguments[0].known_type;
     Type *class = compared ? default_comparer_class(&families[expansion->variant], compared) : NULL;
-    Method *constructor = class ? type_default_constructor(class) : NULL;
-    return constructor && intrinsic_give(expansion, stub_construct(expansion->builder, constructor, NULL));
+    return class && give_new_object(expansion, class);
 }
 
 /* Still a call, but one that goes away when the comparer's methods have been inlined. */
@@ -69,6 +73,24 @@ static bool default_comparer(Expansion *expansion) {
     info->static_type = class;
     info->is_exact = info->is_not_null = true;
     return intrinsic_give(expansion, comparer);
+}
+
+/* The generic class of the first argument, instantiated over the others: the library's way to sort by IComparable<T>.
+ */
+static bool create_other_instantiation(Expansion *expansion) {
+    enum { MOST_ARGUMENTS = 2 };
+    Type *example = expansion->arguments[0].known_type, *arguments[MOST_ARGUMENTS];
+    uint32_t count = expansion->signature->parameters.count - 1;
+    if (!example || count > MOST_ARGUMENTS || count != example->argument_count || type_has(example, TRAIT_VALUE_TYPE))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        arguments[i] = expansion->arguments[1 + i].known_type;
+        if (!arguments[i])
+            return false;
+    }
+    Error error;
+    Type *class = type_instantiate(type_definition(example), (TypeList){arguments, count}, &error);
+    return class && type_load(class, &error) && give_new_object(expansion, class);
 }
 
 /* What the constructor throws arrives inside a TargetInvocationException. */
@@ -109,6 +131,8 @@ static bool create_instance(Expansion *expansion) {
 // clang-format off
 const IntrinsicClass intrinsics_of_construction[] = {
     INTRINSIC_CLASS("System", "Activator", {"CreateInstance", create_instance, 0}),
+    INTRINSIC_CLASS("System", "RuntimeTypeHandle",
+        {"CreateInstanceForAnotherGenericParameter", create_other_instantiation, 0}),
     INTRINSIC_CLASS(GENERIC_NAMESPACE, "Comparer`1", {"get_Default", default_comparer, ORDERING}),
     INTRINSIC_CLASS(GENERIC_NAMESPACE, "EqualityComparer`1", {"get_Default", default_comparer, EQUALITY}),
     INTRINSIC_CLASS(GENERIC_NAMESPACE, "ComparerHelpers",

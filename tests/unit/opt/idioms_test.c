@@ -40,6 +40,15 @@ static void compares_headers_instead_of_type_objects(UNUSED void **state) {
     expect_count(optimised("IsExactly", OPT_QUICK), "type.object", 0);
 }
 
+static void makes_sort_helpers_without_reflection(UNUSED void **state) {
+    static const char *const owners[] = {"System.Collections.Generic.ArraySortHelper`1[System.Int32]",
+                                         "System.Collections.Generic.ArraySortHelper`2[$0,System.Int32]"};
+    for (size_t i = 0; i < COUNT_OF(owners); i++) {
+        Method *method = test_method(test_type(NULL, owners[i]), "CreateArraySortHelper", NULL);
+        expect_count(optimised_method(method, OPT_QUICK), "CreateInstance", 0);
+    }
+}
+
 static void keeps_what_a_program_could_notice(UNUSED void **state) {
     expect_count(optimised("Overridable", OPT_HOT), "find.virtual", 1);
     expect_count(optimised("CallsOpaque", OPT_HOT), "Opaque", 1);
@@ -57,6 +66,7 @@ int main(void) {
         cmocka_unit_test(inlines_default_comparers),
         cmocka_unit_test(removes_boxes_closures_and_structs),
         cmocka_unit_test(compares_headers_instead_of_type_objects),
+        cmocka_unit_test(makes_sort_helpers_without_reflection),
         cmocka_unit_test(keeps_what_a_program_could_notice),
         cmocka_unit_test(stops_inlining_recursion),
     };
