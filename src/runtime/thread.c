@@ -60,7 +60,8 @@ static uint32_t change_state(ManagedThread *thread, uint32_t cleared, uint32_t s
                                         __ATOMIC_RELAXED))
         continue;
     int change = is_running_foreground((before & ~cleared) | set) - is_running_foreground(before);
-    if (change && __atomic_add_fetch(&foreground_count, change, __ATOMIC_ACQ_REL) == 0 && records.count)
+    if (change && __atomic_add_fetch(&foreground_count, change, __ATOMIC_ACQ_REL) == 0 &&
+        runtime_this_thread != &main_thread)
         thread_wake(&foreground_count, INT32_MAX);
     lock_release(&lock);
     return before;

@@ -90,7 +90,7 @@ static class Program
         new Thread(() => Thread.Sleep(Timeout.Infinite)) { IsBackground = true }.Start();
         new Thread(() =>
         {
-            while (main.IsAlive)
+            while (main.IsAlive || (main.ThreadState & ThreadState.WaitSleepJoin) == 0)
                 Thread.Sleep(1);
             Console.WriteLine($"after Main: {main.ThreadState}");
             Thread.CurrentThread.IsBackground = true;
