@@ -16,6 +16,9 @@
  * single loop has to wait longer. */
 enum { HOT_HEAT = 1000, HOT_LOOP_TURNS = 5000 };
 
+/* For a few words, which a vector or a call of the C library would move more slowly. */
+#define SHORT_LOOP _Pragma("clang loop vectorize(disable) unroll(disable)")
+
 typedef struct Guard {
     MachineState state;
     Landing landing;     /* for OP_CATCH */
@@ -140,7 +143,9 @@ static __attribute__((noinline)) void replace_frame(Frame *to, const Frame *from
     Word arguments[callee->parameter_count + 1];
     for (uint32_t i = 0; i < callee->parameter_count; i++)
         arguments[i] = from->words[site->arguments[i]];
-    memcpy(&to->words[WORD_FIRST_PARAMETER], arguments, callee->parameter_count * sizeof(Word));
+    SHORT_LOOP for (uint32_t i = 0; i < callee->parameter_count;
+                    i++)((volatile Word *)to->words)[WORD_FIRST_PARAMETER + i]
+        .u = arguments[i].u;
     to->head.record.previous = from->head.record.previous;
     to->return_address = from->return_address;
     enter_frame(to, callee);
@@ -191,7 +196,6 @@ static COLD bool hand_over_loop(Frame *frame, Instruction *count) {
 /* Managed code may access memory at any alignment. */
 #define UNALIGNED(type, address) \
     (((struct __attribute__((packed)) { type value; } *)(void *)(uintptr_t)(address))->value)
-#define SHORT_LOOP _Pragma("clang loop vectorize(disable) unroll(disable)")
 
 // clang-format off
 #define A words[at->a]

@@ -5,9 +5,10 @@
 #include "platform/call.h"
 
 typedef struct Fault {
-    bool is_memory_access; /* otherwise an instruction was illegal, or trapped */
-    const void *address;   /* that was accessed */
-    MachineState state;    /* without the saved registers; `address` is the instruction itself */
+    bool is_memory_access;          /* otherwise an instruction was illegal, or trapped */
+    const void *address;            /* that was accessed */
+    MachineState state;             /* without the saved registers; `address` is the instruction itself */
+    const void *const *leaf_return; /* holds the return address, if the function has not touched the stack */
 } Fault;
 
 /* The handler must not return. It runs on the thread's spare stack, and is entered again if it faults itself. */

@@ -11,6 +11,10 @@ typedef struct StackBounds {
 /* This thread's. Costs a system call the first time; after that it is safe in a signal handler. */
 StackBounds thread_stack_bounds(void);
 
+/* Multiplies the size of the first thread's stack, as far as the system allows, and of those started later. Comes
+ * before any other function here. */
+void thread_enlarge_stacks(uint32_t factor);
+
 /* Starts a detached thread. `stack_size` is 0 for the default. False when the system refuses. */
 MUST_USE bool thread_start(void *(*run)(void *argument), void *argument, size_t stack_size);
 /* Has `function` called when this thread exits. Every caller must pass the same function. */

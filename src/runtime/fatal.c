@@ -120,16 +120,32 @@ void runtime_fatal(const char *format, ...) {
     runtime_die(message);
 }
 
+/* A stack that cannot grow faults just beside the stack pointer, wherever its limit was thought to be. */
+static bool is_stack_overflow(const Fault *fault) {
+    uintptr_t distance = (uintptr_t)fault->address - (uintptr_t)fault->state.stack;
+    return fault->is_memory_access && distance + GUARD_REACH < 2UL * GUARD_REACH &&
+           fault->address < (void *)thread_stack_bounds().high;
+}
+
 static const char *describe_fault(const Fault *fault) {
     if (!fault->is_memory_access)
         return "Fatal error.\nThe processor refused an instruction.\n";
-    /* A stack that cannot grow faults just beside the stack pointer, wherever its limit was thought to be. */
-    uintptr_t address = (uintptr_t)fault->address;
-    if (address - (uintptr_t)fault->state.stack + GUARD_REACH < 2UL * GUARD_REACH &&
-        fault->address < (void *)fault->state.frame)
+    if (is_stack_overflow(fault))
         return "Stack overflow.\n";
     return "Fatal error.\nSystem.AccessViolationException: Attempted to read or write protected memory. This is often "
            "an indication that other memory is corrupt.\n";
+}
+
+/* For a function that has no frame, or none yet: the nearest caller that can be found. */
+static MachineState guess_caller(const Fault *fault) {
+    MachineFrame *frame = fault->state.frame;
+    bool is_frame_sound = (void *)frame >= fault->state.stack && (uint8_t *)(frame + 1) <= thread_stack_bounds().high &&
+                          (uintptr_t)frame % sizeof(void *) == 0;
+    if (!is_frame_sound)
+        return (MachineState){0};
+    if (!is_stack_overflow(fault) && return_site_find(*fault->leaf_return))
+        return (MachineState){.frame = frame, .address = *fault->leaf_return};
+    return (MachineState){.frame = frame->caller, .address = frame->return_address};
 }
 
 static void report_fault(const Fault *fault) {
@@ -140,13 +156,8 @@ static void report_fault(const Fault *fault) {
     state.address = (const uint8_t *)state.address + 1;
     if (return_site_find(state.address))
         end_report(&state, NULL);
-
-    /* The function has no frame, or none yet. If the frame pointer looks sound, it is the caller's. */
-    const void *function = return_site_function(fault->state.address);
-    uintptr_t distance = (uintptr_t)state.frame - (uintptr_t)state.stack;
-    if (distance < GUARD_REACH && distance % sizeof(void *) == 0)
-        state = (MachineState){.frame = state.frame->caller, .address = state.frame->return_address};
-    end_report(&state, function ? image_method_at(function) : NULL);
+    state = guess_caller(fault);
+    end_report(&state, image_method_at(return_site_function(fault->state.address)));
 }
 
 void runtime_catch_fatal_signals(void) {

@@ -25,7 +25,8 @@ static void on_signal(int number, siginfo_t *information, void *context) {
         raise(number);
         return;
     }
-    fault_handler(&(Fault){number == SIGSEGV || number == SIGBUS, information->si_addr, signal_state(context)});
+    fault_handler(&(Fault){number == SIGSEGV || number == SIGBUS, information->si_addr, signal_state(context),
+                           signal_leaf_return(context)});
 }
 
 void fault_set_handler(void (*handler)(const Fault *fault)) {

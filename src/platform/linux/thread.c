@@ -25,6 +25,7 @@ enum { NANOSECONDS_PER_SECOND = 1000000000, DEFAULT_STACK_SIZE = 8 << 20, GUARD_
 /* The signal that CoreCLR takes, so libraries that live with one runtime live with the other. */
 #define STOP_SIGNAL SIGRTMIN
 
+static uint32_t stack_factor = 1;
 static _Thread_local StackBounds own_stack;
 static _Thread_local uint32_t own_id;
 
@@ -32,6 +33,18 @@ static size_t stack_size_limit(size_t if_unlimited) {
     struct rlimit limit;
     bool is_known = getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
     return is_known ? limit.rlim_cur : if_unlimited;
+}
+
+/* Child processes inherit the limit, so it is not multiplied again and again. The first stack also has only so much
+ * room below it, which the kernel set aside before the limit was raised. */
+void thread_enlarge_stacks(uint32_t factor) {
+    enum { MOST = 64 << 20 };
+    stack_factor = factor;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur >= MOST)
+        return;
+    limit.rlim_cur = MIN(MIN(limit.rlim_cur * factor, (rlim_t)MOST), limit.rlim_max);
+    setrlimit(RLIMIT_STACK, &limit);
 }
 
 /* Asking libc would make it parse /proc/self/maps. The kernel puts the program's name at the very top of the first
@@ -73,7 +86,8 @@ StackBounds thread_stack_bounds(void) {
 
 bool thread_start(void *(*run)(void *argument), void *argument, size_t stack_size) {
     int saved_errno = errno;
-    size_t size = stack_size ? MAX(stack_size, (size_t)PTHREAD_STACK_MIN) : stack_size_limit(DEFAULT_STACK_SIZE);
+    size_t size =
+        stack_size ? MAX(stack_size * stack_factor, (size_t)PTHREAD_STACK_MIN) : stack_size_limit(DEFAULT_STACK_SIZE);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
