@@ -261,7 +261,7 @@ static void apply_special_rules(Definition *definition) {
     if (!(definition->traits & TRAIT_VALUE_TYPE) || definition->parameter_count ||
         strcmp(name.namespace_name, "System") != 0)
         return;
-    for (uint8_t element = MD_ELEMENT_VOID; element <= MD_ELEMENT_U; element++) {
+    for (MdElementType element = MD_ELEMENT_VOID; element <= MD_ELEMENT_U; element++) {
         if ((element == MD_ELEMENT_VOID || is_number_element(element)) &&
             type_is(definition->type, known_from_element(element))) {
             definition->element_type = element;

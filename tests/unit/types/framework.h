@@ -7,8 +7,8 @@
 
 /* One loader for the whole test program. */
 Loader *test_loader(void);
-/* A loader of its own. `host` gives the optional members; the rest is filled in. */
-Loader *test_new_loader(LoaderHost host);
+/* A loader of its own. `callbacks` gives the optional members; the rest is filled in. */
+Loader *test_new_loader(LoaderHost callbacks);
 
 /* A framework assembly by simple name. */
 Module *test_module(const char *name);
