@@ -29,6 +29,8 @@ int32_t gc_generation_of(Object *object);
 void gc_add_pressure(int64_t bytes);
 /* Clears the stack below the caller, so that what dead frames left there cannot show through the gaps of later ones. */
 void gc_clear_dead_stack(void);
+/* The same for only as much as a few calls take, at the cost of a few calls. */
+void gc_clear_next_frames(void);
 
 /* The next object whose finalizer must run, critical ones last; NULL when there is none. */
 Object *gc_next_finalizable(void);

@@ -58,12 +58,20 @@ void gc_mark_roots(void) {
         gc_mark_conservatively((void *)area->key, area->value);
 }
 
-void gc_clear_dead_stack(void) {
-    enum { CLEARED_SIZE = 16 << 10, SPARED_SIZE = 32 << 10 };
+static inline __attribute__((always_inline)) void clear_below(size_t size) {
+    enum { SPARED_SIZE = 32 << 10 };
     size_t room = (size_t)((uint8_t *)__builtin_frame_address(0) - gc_self.stack.low);
-    if (room < CLEARED_SIZE + SPARED_SIZE)
+    if (room < size + SPARED_SIZE)
         return;
-    void *dead = __builtin_alloca(CLEARED_SIZE + room % 2); /* not a constant, so not part of the frame */
-    __builtin_memset(dead, 0, CLEARED_SIZE);
+    void *dead = __builtin_alloca(size + room % 2); /* not a constant, so not part of the frame */
+    __builtin_memset(dead, 0, size);
     gc_keep_alive(dead);
+}
+
+void gc_clear_dead_stack(void) {
+    clear_below(16 << 10);
+}
+
+void gc_clear_next_frames(void) {
+    clear_below(2 << 10);
 }

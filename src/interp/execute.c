@@ -3,6 +3,7 @@
  * An instruction that may throw or call first stores its own address in the frame, where the unwinder reads it. A
  * method that has handlers runs inside a guard: `run` is entered again on the same Frame, through machine_guard, and
  * the unwinder makes that call return in order to start a handler. */
+#include "gc/control.h"
 #include "interp/callee.h"
 #include "interp/objects.h"
 #include "runtime/method.h"
@@ -422,6 +423,9 @@ START_QUICK:
     FRAME->head.guard = NULL;
     words[WORD_DISCARD].u = 0;
     memset(&A, 0, bytecode_of(FRAME)->frame_size - ((uint8_t *)&A - (uint8_t *)FRAME));
+    NEXT();
+CLEAR_STACK:
+    gc_clear_next_frames();
     NEXT();
 COUNT_LOOP:
     bytecode_of(FRAME)->heat++;

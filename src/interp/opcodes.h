@@ -181,6 +181,7 @@
     X(ENTER_GUARD)             /* runs what follows, up to LEAVE_GUARD, where the unwinder can return to */ \
     X(LEAVE_GUARD)             /* also ends a filter, with the verdict a */ \
     X(START_QUICK)             /* counts a call, and clears the frame from a on or has a hot translation run instead */ \
+    X(CLEAR_STACK)             /* of what earlier calls left below the frame */ \
     X(COUNT_LOOP)              /* counts a turn of the loop at block `k`, in `a`, and may hand over to `loop_entry` */ \
     X(COUNT)                   /* only for statistics */ \
     X(UNREACHABLE)

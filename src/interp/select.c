@@ -291,6 +291,13 @@ static void emit_call(Translator *translator, Instruction call, const IrInstruct
     translator_emit(translator, call);
 }
 
+/* A program's seldom-run code may drop an object in one call and expect GC.Collect to free it in the next, whose C
+ * frames have gaps that would still show it. */
+static bool may_expect_deaths(const Translator *translator) {
+    const Method *method = translator->function->method;
+    return translator->options & TRANSLATE_QUICK && method && !method->owner->module->is_framework;
+}
+
 static void select_call(Translator *translator, const IrInstruction *source) {
     bool is_tail = (source->flags & (IR_TAIL | IR_NATIVE)) == IR_TAIL;
     CallSite *site = make_site(translator, source);
@@ -301,6 +308,8 @@ static void select_call(Translator *translator, const IrInstruction *source) {
     } else if (source->operation == IR_CALL) {
         call.opcode = OP_CALL_UNRESOLVED;
         site->method = source->method;
+        if (may_expect_deaths(translator))
+            translator_emit(translator, (Instruction){.opcode = OP_CLEAR_STACK});
     } else if (!is_tail && !(source->flags & IR_NATIVE) &&
                translator_constant(translator, source->operands[source->operand_count - 1], &address)) {
         site->code = address.pointer;
