@@ -5,6 +5,7 @@
 #include "interp/bytecode.h"
 #include "opt/opt.h"
 #include "runtime/method.h"
+#include "runtime/thread.h"
 #include "types/name.h"
 
 #include <errno.h>
@@ -64,10 +65,17 @@ static Bytecode *translate(IrFunction *function, OptLevel level) {
 }
 
 static Bytecode *translate_method(Method *method, OptLevel level) {
+    /* A callback's own first instruction is what makes its thread fit to run managed code, which loading may do. */
+    _Alignas(16) uint8_t callback_frame[IR_CALLBACK_FRAME_SIZE];
+    if (method->kind == METHOD_CALLBACK)
+        runtime_enter_callback(callback_frame);
     Optimiser *optimiser = take_optimiser();
     IrFunction *function = optimise_method(optimiser, method, level);
     return_optimiser(optimiser);
-    return translate(function, level);
+    Bytecode *bytecode = translate(function, level);
+    if (method->kind == METHOD_CALLBACK)
+        runtime_leave_callback(callback_frame);
+    return bytecode;
 }
 
 static COLD Bytecode *translate_first(Method *method) {

@@ -202,7 +202,7 @@ static _Noreturn __attribute__((noinline)) void unwind(Object *exception, Catche
             index = clause.parent;
         }
     }
-    ASSERT(catcher.region == NO_PARENT_REGION);
+    ASSERT(catcher.region == NO_PARENT_REGION); /* the exception has been reported as unhandled */
     fault_abort();
 }
 

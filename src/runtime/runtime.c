@@ -42,7 +42,8 @@ static void type_loaded(UNUSED void *context, Type *type) {
 void runtime_start(void) {
     /* An interpreted frame is about this much larger than a compiled one, and the program may recurse as deeply. */
     enum { INTERPRETED_FRAME_FACTOR = 4 };
-    if (!runtime.program->image || !runtime.program->image->compiled_count)
+    const Image *image = runtime.program->image;
+    if (!image || !image->compiled_count || image->compiled_count < image->code_count)
         thread_enlarge_stacks(INTERPRETED_FRAME_FACTOR);
     runtime_catch_fatal_signals();
     runtime_add_thread_hooks((ThreadHooks){runtime_fatal_attach_thread, runtime_fatal_detach_thread});

@@ -1,4 +1,5 @@
-// Methods that become hot, between calls and in the middle of a loop, with every kind of state in their frames.
+// Methods that become hot, between calls and in the middle of a loop, with every kind of state in their frames
+// and at the bottom of a deep recursion.
 using System.Runtime.CompilerServices;
 
 static class Program
@@ -69,8 +70,11 @@ static class Program
         return last;
     }
 
+    static long Depth(int left) => left == 0 ? 0 : Depth(left - 1) + 1;
+
     static void Main()
     {
+        Console.WriteLine(Depth(100000));
         for (int round = 0; round < 2; round++)
         {
             Console.WriteLine(NestedLoops(400, 0.5f));
