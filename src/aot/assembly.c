@@ -43,7 +43,8 @@ static void quote(Text *text, const char *directive, const uint8_t *data, size_t
     text_append(text, " \"");
     for (size_t i = 0; i < size; i++) {
         uint8_t byte = data[i];
-        const char escape[] = {'\\', (char)('0' + (byte >> 6)), (char)('0' + (byte >> 3 & 7)), (char)('0' + (byte & 7))};
+        const char escape[] = {'\\', (char)('0' + (byte >> 6)), (char)('0' + (byte >> 3 & 7)),
+                               (char)('0' + (byte & 7))};
         if (byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\')
             text_append_char(text, (char)byte);
         else

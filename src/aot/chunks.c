@@ -35,7 +35,8 @@ typedef struct TierWork {
 } TierWork;
 
 static bool is_chosen(const AotOptions *options, const Method *method) {
-    return options->mode == AOT_FULL || (options->mode == AOT_RANDOM_HALF && hash_combine(options->seed, method->hash) % 2);
+    return options->mode == AOT_FULL ||
+           (options->mode == AOT_RANDOM_HALF && hash_combine(options->seed, method->hash) % 2);
 }
 
 static int compare_methods(const void *left, const void *right) {
@@ -81,8 +82,8 @@ static bool describe_compiler(Compilation *compilation, Text *description, Error
         return error_set(error, ERROR_TOOL, "cannot find kiln's own executable");
     if (!file_map(path, &compiler, error))
         return false;
-    text_format(description, "%016" PRIx64 " %016" PRIx64 " %s %s", hash_bytes(compiler.data, compiler.size), codegen_version(),
-                compilation->target->triple, cpu_level_name(compilation->cpu_level));
+    text_format(description, "%016" PRIx64 " %016" PRIx64 " %s %s", hash_bytes(compiler.data, compiler.size),
+                codegen_version(), compilation->target->triple, cpu_level_name(compilation->cpu_level));
     file_unmap(compiler);
     return true;
 }
@@ -94,13 +95,15 @@ static void name_chunk(Compilation *compilation, const char *directory, Text *de
         codegen_describe(description, chunk->methods[i]->function);
     Digest digest = hash_digest(description->data, description->size);
     chunk->weight = description->size;
-    chunk->path = arena_format(&compilation->arena, "%s/%016" PRIx64 "%016" PRIx64 ".o", directory, digest.high, digest.low);
+    chunk->path =
+        arena_format(&compilation->arena, "%s/%016" PRIx64 "%016" PRIx64 ".o", directory, digest.high, digest.low);
     text_truncate(description, common_size);
 }
 
 static bool make_chunks(Compilation *compilation, TierWork *tiers, AotSummary *summary, Error *error) {
-    const char *directory = compilation->options->use_cache ? file_cache_directory(&compilation->arena, "objects", error)
-                                                            : compilation->scratch_directory;
+    const char *directory = compilation->options->use_cache
+                                ? file_cache_directory(&compilation->arena, "objects", error)
+                                : compilation->scratch_directory;
     Text description = {0};
     if (!directory || !describe_compiler(compilation, &description, error))
         return false;
@@ -125,7 +128,8 @@ static bool compile_chunk(void *context, uint32_t index, Error *error) {
     TierWork *work = context;
     Compilation *compilation = work->compilation;
     if (!work->codegen)
-        work->codegen = codegen_start((CodegenOptions){compilation->target, cpu_level_name(compilation->cpu_level), work->tier}, error);
+        work->codegen = codegen_start(
+            (CodegenOptions){compilation->target, cpu_level_name(compilation->cpu_level), work->tier}, error);
     if (!work->codegen)
         return false;
     const Chunk *chunk = &work->chunks.items[index];
@@ -181,7 +185,8 @@ bool compile_methods(Compilation *compilation, AotSummary *summary, Error *error
     uint32_t total = tiers[TIER_OPTIMISED].chunks.count + tiers[TIER_QUICK].chunks.count;
     for (Tier tier = 0; tier < TIER_COUNT; tier++) {
         TierWork *work = &tiers[tier];
-        *work = (TierWork){.compilation = compilation, .tier = tier, .chunks = work->chunks, .done = &done, .total = total};
+        *work =
+            (TierWork){.compilation = compilation, .tier = tier, .chunks = work->chunks, .done = &done, .total = total};
         if (!run_tier(work, error))
             return false;
     }

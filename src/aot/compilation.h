@@ -11,7 +11,7 @@ typedef struct Reached {
     Method *method;
     IrFunction *function; /* NULL when it is left to the interpreter */
     Tier tier;
-    uint8_t heat;    /* see aot/heat.h */
+    uint8_t heat; /* see aot/heat.h */
     bool is_queued;
     bool is_in_base; /* reachable from the runtime alone, and so from every program */
 } Reached;
@@ -35,7 +35,8 @@ typedef struct Compilation {
     ARRAY(const char *) objects;
 } Compilation;
 
-static inline void compilation_progress(const Compilation *compilation, const char *phase, uint32_t done, uint32_t total) {
+static inline void compilation_progress(const Compilation *compilation, const char *phase, uint32_t done,
+                                        uint32_t total) {
     const AotReporter *reporter = &compilation->options->reporter;
     reporter->progress(reporter->context, phase, done, total);
 }

@@ -35,7 +35,8 @@ static const char *write_table(ImageWriter *writer, const TableRows *rows, Image
     const char *symbol = assembly_define_local(&writer->assembly, SECTION_CONSTANTS, sizeof(ImageEntry));
     for (uint64_t i = 0; i < capacity; i++) {
         ImageEntry entry = {.check = places[i] ? (uint32_t)(places[i]->hash >> 32) : 0};
-        assembly_bytes(&writer->assembly, SECTION_CONSTANTS, &entry, places[i] ? offsetof(ImageEntry, target) : sizeof entry);
+        assembly_bytes(&writer->assembly, SECTION_CONSTANTS, &entry,
+                       places[i] ? offsetof(ImageEntry, target) : sizeof entry);
         if (places[i])
             assembly_relative(&writer->assembly, places[i]->symbol, places[i]->addend);
     }
@@ -44,7 +45,8 @@ static const char *write_table(ImageWriter *writer, const TableRows *rows, Image
 
 static ImageKey type_key(ImageWriter *writer, const Type *type);
 
-static ImageKey add_key(ImageWriter *writer, const void *subject, const uint32_t *words, size_t word_count, TypeList arguments) {
+static ImageKey add_key(ImageWriter *writer, const void *subject, const uint32_t *words, size_t word_count,
+                        TypeList arguments) {
     ImageKey *argument_keys = ARENA_ARRAY(writer->arena, ImageKey, arguments.count);
     for (uint32_t i = 0; i < arguments.count; i++)
         argument_keys[i] = type_key(writer, arguments.items[i]);
@@ -61,8 +63,8 @@ static ImageKey type_key(ImageWriter *writer, const Type *type) {
     const ImageKey *known = map_get(&writer->keys, POINTER_KEY(type));
     if (known || !type)
         return known ? *known : 0;
-    const uint32_t words[TYPE_KEY_WORDS] = {type->kind | (uint32_t)type->argument_count << KEY_COUNT_SHIFT, type->number,
-                                            image_module(writer, type->module)->index, type->token};
+    const uint32_t words[TYPE_KEY_WORDS] = {type->kind | (uint32_t)type->argument_count << KEY_COUNT_SHIFT,
+                                            type->number, image_module(writer, type->module)->index, type->token};
     return add_key(writer, type, words, COUNT_OF(words), (TypeList){type->arguments, type->argument_count});
 }
 
@@ -151,7 +153,8 @@ static const char *write_slot_stubs(ImageWriter *writer) {
 
 static const char *write_keys(ImageWriter *writer) {
     const char *symbol = assembly_define_local(&writer->assembly, SECTION_CONSTANTS, sizeof(uint32_t));
-    assembly_bytes(&writer->assembly, SECTION_CONSTANTS, writer->key_words.items, writer->key_words.count * sizeof(uint32_t));
+    assembly_bytes(&writer->assembly, SECTION_CONSTANTS, writer->key_words.items,
+                   writer->key_words.count * sizeof(uint32_t));
     return symbol;
 }
 
@@ -206,7 +209,8 @@ static bool write_assembly(ImageWriter *writer, Error *error) {
 }
 
 static bool assemble(Compilation *compilation, const Text *assembly, Error *error) {
-    Codegen *codegen = codegen_start((CodegenOptions){compilation->target, cpu_level_name(compilation->cpu_level), TIER_QUICK}, error);
+    Codegen *codegen =
+        codegen_start((CodegenOptions){compilation->target, cpu_level_name(compilation->cpu_level), TIER_QUICK}, error);
     const char *path = path_join(&compilation->arena, compilation->scratch_directory, "image.o");
     ARRAY_PUSH(&compilation->arena, &compilation->objects, path);
     Text object = {0};
@@ -223,8 +227,10 @@ bool write_image(Compilation *compilation, Error *error) {
     bool is_written = write_assembly(&writer, error);
     Text assembly = {0};
     assembly_finish(&writer.assembly, &assembly);
-    Map *maps[] = {&writer.modules.by_key,  &writer.types.by_key,      &writer.methods.by_key, &writer.stubs.by_key,
-                   &writer.statics.by_key,  &writer.literals.by_key,   &writer.lookups.by_key, &writer.field_data.by_key,
+    Map *maps[] = {&writer.modules.by_key,   &writer.types.by_key,
+                   &writer.methods.by_key,   &writer.stubs.by_key,
+                   &writer.statics.by_key,   &writer.literals.by_key,
+                   &writer.lookups.by_key,   &writer.field_data.by_key,
                    &writer.own_entry_counts, &writer.keys};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i]);

@@ -18,8 +18,8 @@ typedef struct Collection {
 
 typedef struct EmbeddedModule {
     Module *source;
-    uint32_t index;      /* in Program.modules */
-    const char *symbol;  /* of its bytes */
+    uint32_t index;     /* in Program.modules */
+    const char *symbol; /* of its bytes */
     Bytes stripped;
 } EmbeddedModule;
 

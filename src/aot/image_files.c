@@ -26,12 +26,16 @@ static bool loads_by_name(const MdImage *metadata) {
         const char *type;
         const char *method;
     } loaders[] = {
-        {"Type", "GetType"}, {"Assembly", "Load"}, {"AppDomain", "Load"}, {"AssemblyLoadContext", "LoadFromAssemblyName"},
+        {"Type", "GetType"},
+        {"Assembly", "Load"},
+        {"AppDomain", "Load"},
+        {"AssemblyLoadContext", "LoadFromAssemblyName"},
     };
-    MD_EACH(member, md_all_rows(metadata, MD_TABLE_MEMBER_REF)) {
+    MD_EACH (member, md_all_rows(metadata, MD_TABLE_MEMBER_REF)) {
         const char *type = md_type_name(metadata, md_get(metadata, member, MD_MEMBER_REF_CLASS)).name;
         for (size_t i = 0; i < COUNT_OF(loaders); i++)
-            if (!strcmp(type, loaders[i].type) && !strcmp(md_get_string(metadata, member, MD_MEMBER_REF_NAME), loaders[i].method))
+            if (!strcmp(type, loaders[i].type) &&
+                !strcmp(md_get_string(metadata, member, MD_MEMBER_REF_NAME), loaders[i].method))
                 return true;
     }
     return false;
@@ -60,7 +64,7 @@ static void choose_modules(ImageWriter *writer) {
             add_module(writer, &loader->modules[i]);
     for (uint32_t i = 0; i < writer->modules.items.count; i++) {
         Module *module = ((EmbeddedModule *)writer->modules.items.items[i])->source;
-        MD_EACH(reference, md_all_rows(module_metadata(module), MD_TABLE_ASSEMBLY_REF)) {
+        MD_EACH (reference, md_all_rows(module_metadata(module), MD_TABLE_ASSEMBLY_REF)) {
             Module *referenced = module_resolve_reference(module, reference, &ignored);
             if (referenced)
                 add_module(writer, referenced);
@@ -117,7 +121,7 @@ static bool is_imported(const ImageWriter *writer, const ProjectFile *library) {
     const char *stem = path_stem(writer->arena, library->name);
     ARRAY_EACH (item, &writer->modules.items) {
         const MdImage *metadata = module_metadata(((const EmbeddedModule *)*item)->source);
-        MD_EACH(reference, md_all_rows(metadata, MD_TABLE_MODULE_REF)) {
+        MD_EACH (reference, md_all_rows(metadata, MD_TABLE_MODULE_REF)) {
             const char *name = md_get_string(metadata, reference, MD_MODULE_REF_NAME);
             if (!strcmp(name, stem) || (!strncmp(stem, "lib", 3) && !strcmp(name, stem + 3)))
                 return true;

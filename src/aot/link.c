@@ -10,7 +10,10 @@
 #define CLANG_OF_VERSION(version) "clang-" AS_STRING(version)
 
 static const char *const flags[] = {
-    "-fuse-ld=lld", "-pie", "-Wl,--gc-sections,--as-needed,--eh-frame-hdr,--build-id", "-Wl,-z,relro,-z,now,-z,noexecstack",
+    "-fuse-ld=lld",
+    "-pie",
+    "-Wl,--gc-sections,--as-needed,--eh-frame-hdr,--build-id",
+    "-Wl,-z,relro,-z,now,-z,noexecstack",
 };
 
 static bool run_linker(Compilation *compilation, const char *output, Error *error) {
@@ -23,7 +26,8 @@ static bool run_linker(Compilation *compilation, const char *output, Error *erro
         ARRAY_PUSH(arena, &command, "-s");
     ARRAY_EACH (object, &compilation->objects)
         ARRAY_PUSH(arena, &command, *object);
-    const char *const last[] = {path_join(arena, compilation->options->library_directory, "libkiln_runtime.a"), "-lm", "-o", output, NULL};
+    const char *const last[] = {path_join(arena, compilation->options->library_directory, "libkiln_runtime.a"), "-lm",
+                                "-o", output, NULL};
     for (size_t i = 0; i < COUNT_OF(last); i++)
         ARRAY_PUSH(arena, &command, last[i]);
 
@@ -44,7 +48,8 @@ static bool copy_native_libraries(Compilation *compilation, Error *error) {
     ARRAY_EACH (library, &compilation->project->native_libraries) {
         if (library->is_framework)
             continue;
-        const char *copy = path_join(arena, path_directory(arena, compilation->options->output), path_name(library->name));
+        const char *copy =
+            path_join(arena, path_directory(arena, compilation->options->output), path_name(library->name));
         Bytes bytes;
         if (!file_map(library->path, &bytes, error))
             return false;
@@ -60,7 +65,8 @@ bool link_executable(Compilation *compilation, Error *error) {
     compilation_progress(compilation, "Linking", 0, 0);
     const char *output = compilation->options->output;
     const char *temporary = file_temporary_name(&compilation->arena, output);
-    if (run_linker(compilation, temporary, error) && copy_native_libraries(compilation, error) && file_rename(temporary, output, error))
+    if (run_linker(compilation, temporary, error) && copy_native_libraries(compilation, error) &&
+        file_rename(temporary, output, error))
         return true;
     file_remove(temporary);
     return false;

@@ -100,7 +100,7 @@ void overrides_add_receiver(Overrides *overrides, Type *type) {
 }
 
 /* A shared type stands for instantiations that are not known, so it cannot be tested for. */
-uint32_t overrides_list_receivers(void *overrides, Method *method, Type **receivers, uint32_t capacity) {
+uint32_t overrides_list_receivers(Overrides *overrides, Method *method, Type **receivers, uint32_t capacity) {
     uint32_t count = 0;
     ARRAY_EACH (receiver, &family_of(overrides, method->owner)->receivers) {
         bool is_shared = type_has(receiver->type, TRAIT_PLACEHOLDER);

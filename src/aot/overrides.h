@@ -16,6 +16,6 @@ typedef struct Overrides {
 void overrides_add_call(Overrides *overrides, Method *virtual_method, uint8_t heat);
 /* A canonical type, once. */
 void overrides_add_receiver(Overrides *overrides, Type *type);
-/* For ReceiverOracle. */
-uint32_t overrides_list_receivers(void *overrides, Method *method, Type **receivers, uint32_t capacity);
+/* For CallOracle. */
+uint32_t overrides_list_receivers(Overrides *overrides, Method *method, Type **receivers, uint32_t capacity);
 void overrides_free(Overrides *overrides);

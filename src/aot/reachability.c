@@ -1,5 +1,6 @@
 #include "aot/reachability.h"
 
+#include "aot/delegate_targets.h"
 #include "aot/heat.h"
 #include "aot/overrides.h"
 #include "corelib/corelib.h"
@@ -18,6 +19,7 @@ struct Search {
     Optimiser *optimiser;
     Method *entry_point;
     ReachedList queues[HEAT_MAXIMUM + 1];
+    DelegateTargets delegate_targets;
     Overrides instance_calls;
     Overrides static_calls; /* their receivers are the types that are used as generic arguments */
     Map arguments;          /* those types */
@@ -173,6 +175,7 @@ static void scan_handle(Search *search, const IrHandle *handle, uint8_t heat) {
         note_method(search, handle->method);
         break;
     case HANDLE_ENTRY:
+        delegate_targets_add(&search->delegate_targets, handle->method);
         /* With placeholders, the runtime makes the entry that supplies the context. */
         note_method(search, handle->method);
         reach_method(search, ir_handle_has_placeholder(handle) ? handle->method : method_entry_body(handle->method),
@@ -274,16 +277,24 @@ static void run_queues(Search *search) {
     }
 }
 
+static uint32_t list_receivers(void *search, Method *method, Type **receivers, uint32_t capacity) {
+    return overrides_list_receivers(&((Search *)search)->instance_calls, method, receivers, capacity);
+}
+
+static uint32_t list_delegate_targets(void *search, Type *delegate, Method **targets, uint32_t capacity) {
+    return delegate_targets_list(&((Search *)search)->delegate_targets, delegate, targets, capacity);
+}
+
 /* This makes code depend on the whole program, which costs cache hits, so only the hottest code gets it. */
-static void guard_virtual_calls(Search *search) {
-    const ReceiverOracle oracle = {.context = &search->instance_calls, .list = overrides_list_receivers};
+static void guard_indirect_calls(Search *search) {
+    const CallOracle oracle = {search, list_receivers, list_delegate_targets};
     const Compilation *compilation = search->compilation;
     if (compilation->options->optimisation != AOT_OPTIMISE_SPEED || compilation->options->mode == AOT_NONE)
         return;
     for (uint32_t i = 0, count = compilation->reached.count; i < count; i++) {
         Reached *reached = compilation->reached.items[i];
         if (reached->heat >= HEAT_OF_APPLICATION &&
-            optimise_for_receivers(search->optimiser, reached->function, &oracle))
+            optimise_likely_calls(search->optimiser, reached->function, &oracle))
             scan(search, reached);
     }
     run_queues(search);
@@ -339,12 +350,13 @@ bool find_reachable(Compilation *compilation, Error *error) {
             (*reached)->is_in_base = true;
         reach_entry_point(&search);
         run_queues(&search);
-        guard_virtual_calls(&search);
+        guard_indirect_calls(&search);
         warn_of_failures(compilation);
     }
     optimiser_free(search.optimiser);
     overrides_free(&search.instance_calls);
     overrides_free(&search.static_calls);
+    delegate_targets_free(&search.delegate_targets);
     map_free(&search.arguments);
     map_free(&search.instantiations);
     map_free(&search.deep_counts);

@@ -24,9 +24,10 @@ static const KnownType boxed_types[] = {
 static bool reach_binding(Search *search, Loader *loader, const Binding *binding, Error *error) {
     void *resolved = binding_resolve(binding, loader, error);
     if (!resolved)
-        return error_set(error, ERROR_NOT_SUPPORTED,
-                         "this System.Private.CoreLib has no %s%s%s, which kiln's runtime needs; use a .NET 10 framework",
-                         binding->type, binding->name ? "." : "", binding->name ? binding->name : "");
+        return error_set(
+            error, ERROR_NOT_SUPPORTED,
+            "this System.Private.CoreLib has no %s%s%s, which kiln's runtime needs; use a .NET 10 framework",
+            binding->type, binding->name ? "." : "", binding->name ? binding->name : "");
     if (binding->kind == BINDING_TYPE)
         reach_objects_of(search, resolved);
     if (binding->kind != BINDING_METHOD)

@@ -42,7 +42,8 @@ static bool wait_for(const Worker *worker, Error *error) {
     if (worker->error.kind != ERROR_NONE)
         *error = worker->error;
     else
-        error_set(error, ERROR_TOOL, "a compiler process ended: %s", WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "LLVM gave up");
+        error_set(error, ERROR_TOOL, "a compiler process ended: %s",
+                  WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "LLVM gave up");
     return false;
 }
 

@@ -102,7 +102,8 @@ LLVMValueRef emit_reinterpret(Emitter *emitter, LLVMValueRef value, LLVMTypeRef 
     if (LLVMTypeOf(value) == unit->pointer)
         value = LLVMBuildPtrToInt(emitter->builder, value, unit->int64, "");
     if (type == unit->pointer)
-        return LLVMBuildIntToPtr(emitter->builder, LLVMBuildBitCast(emitter->builder, value, unit->int64, ""), type, "");
+        return LLVMBuildIntToPtr(emitter->builder, LLVMBuildBitCast(emitter->builder, value, unit->int64, ""), type,
+                                 "");
     return LLVMBuildBitCast(emitter->builder, value, type, "");
 }
 
@@ -116,7 +117,8 @@ static LLVMValueRef multiply_high(Emitter *emitter, LLVMOpcode extension, LLVMVa
     LLVMTypeRef wide = LLVMInt128TypeInContext(emitter->unit->context);
     LLVMValueRef wide_a = LLVMBuildCast(builder, extension, a, wide, "");
     LLVMValueRef product = LLVMBuildMul(builder, wide_a, LLVMBuildCast(builder, extension, b, wide, ""), "");
-    return LLVMBuildTrunc(builder, LLVMBuildLShr(builder, product, LLVMConstInt(wide, 64, false), ""), LLVMTypeOf(a), "");
+    return LLVMBuildTrunc(builder, LLVMBuildLShr(builder, product, LLVMConstInt(wide, 64, false), ""), LLVMTypeOf(a),
+                          "");
 }
 
 static LLVMValueRef call_intrinsic(Emitter *emitter, const IrInstruction *instruction, LLVMValueRef *operands) {
@@ -179,7 +181,8 @@ bool emit_arithmetic(Emitter *emitter, const IrInstruction *instruction) {
     IrValue result = instruction->results[0];
     if (result == IR_NO_VALUE && !(ir_operations[instruction->operation].effects & IR_THROWS))
         return true;
-    LLVMValueRef value = compute(emitter, instruction, unit_type(emitter->unit, ir_value(emitter->function, result)->type));
+    LLVMValueRef value =
+        compute(emitter, instruction, unit_type(emitter->unit, ir_value(emitter->function, result)->type));
     if (value)
         emit_assign(emitter, result, value);
     return value != NULL;

@@ -45,10 +45,10 @@ static void call_helper(Emitter *emitter, const IrInstruction *instruction) {
     const Unit *unit = emitter->unit;
     const IrHelperInfo *helper = &ir_helpers[instruction->helper];
     char letter = helper->signature[0];
-    LLVMTypeRef result = letter == 'i'         ? unit->int32
-                         : letter == 'l'       ? unit->int64
+    LLVMTypeRef result = letter == 'i'          ? unit->int32
+                         : letter == 'l'        ? unit->int64
                          : strchr("rb", letter) ? unit->pointer
-                                               : unit->void_type;
+                                                : unit->void_type;
     LLVMValueRef *arguments = operand_values(emitter, instruction, instruction->operand_count);
     emit_assign(emitter, instruction->results[0],
                 emit_runtime_call(emitter, helper->symbol, letter == 'n' ? ATTRIBUTE_NO_RETURN | ATTRIBUTE_COLD : 0,
@@ -108,7 +108,8 @@ static void dispatch_tail_call(Emitter *emitter, const Shape *shape, LLVMValueRe
     LLVMValueRef values[2] = {0};
     for (uint32_t i = 0; i < own->result_count; i++) {
         size_t *offset = &next_offset[is_float(own->results[i])];
-        values[i] = emit_load(emitter, unit_type(unit, ir_type_of_scalar(own->results[i])), result, (int64_t)*offset, ALIAS_ANY);
+        values[i] = emit_load(emitter, unit_type(unit, ir_type_of_scalar(own->results[i])), result, (int64_t)*offset,
+                              ALIAS_ANY);
         *offset += sizeof(uint64_t);
     }
     return_values(emitter, values, own->result_count);

@@ -10,7 +10,8 @@ static LLVMValueRef region_address(const Emitter *emitter, const IrRegion *regio
 }
 
 static LLVMValueRef distance(const Unit *unit, LLVMValueRef to, LLVMValueRef from) {
-    return LLVMConstTrunc(LLVMConstSub(LLVMConstPtrToInt(to, unit->int64), LLVMConstPtrToInt(from, unit->int64)), unit->int32);
+    return LLVMConstTrunc(LLVMConstSub(LLVMConstPtrToInt(to, unit->int64), LLVMConstPtrToInt(from, unit->int64)),
+                          unit->int32);
 }
 
 _Static_assert(offsetof(CompiledRegion, subject) == 0 && offsetof(CompiledRegion, index) == 4 &&
@@ -29,7 +30,8 @@ void emit_region_table(Emitter *emitter, LLVMValueRef const *filters) {
     LLVMValueRef *rows = ARENA_ARRAY(&emitter->arena, LLVMValueRef, count);
     for (uint32_t i = 0; i < count; i++) {
         const IrRegion *region = emitter->function->regions.items[i];
-        LLVMValueRef subject = region->kind == IR_REGION_CATCH ? unit_data(unit, symbol_of_type(region->type).name) : filters[i];
+        LLVMValueRef subject =
+            region->kind == IR_REGION_CATCH ? unit_data(unit, symbol_of_type(region->type).name) : filters[i];
         LLVMValueRef row[] = {
             subject ? distance(unit, subject, region_address(emitter, region)) : unit_int32(unit, 0),
             LLVMConstInt(unit->int16, i, false),
@@ -48,7 +50,8 @@ void emit_region_table(Emitter *emitter, LLVMValueRef const *filters) {
 static LLVMValueRef region_symbol(const Emitter *emitter, const IrRegion *region) {
     if (region->index == 0)
         return emitter->regions;
-    LLVMValueRef alias = LLVMAddAlias2(emitter->unit->module, emitter->unit->int8, 0, region_address(emitter, region), "");
+    LLVMValueRef alias =
+        LLVMAddAlias2(emitter->unit->module, emitter->unit->int8, 0, region_address(emitter, region), "");
     LLVMSetLinkage(alias, LLVMPrivateLinkage);
     return alias;
 }
@@ -62,7 +65,8 @@ void emit_link_record(Emitter *emitter) {
         return;
     LLVMValueRef previous = emit_load(emitter, emitter->unit->pointer, record_chain(emitter), 0, ALIAS_ANY);
     emit_store(emitter, previous, emitter->record, offsetof(FrameRecord, previous), ALIAS_ANY);
-    emit_store(emitter, unit_int64(emitter->unit, RECORD_FILTERS), emitter->record, offsetof(FrameRecord, kind), ALIAS_ANY);
+    emit_store(emitter, unit_int64(emitter->unit, RECORD_FILTERS), emitter->record, offsetof(FrameRecord, kind),
+               ALIAS_ANY);
     emit_store(emitter, emitter->record, record_chain(emitter), 0, ALIAS_ANY);
 }
 
@@ -85,7 +89,8 @@ static void make_exception_homes(Emitter *emitter) {
 static LLVMBasicBlockRef choice_of(Emitter *emitter, const IrRegion *innermost) {
     const Unit *unit = emitter->unit;
     LLVMBuilderRef builder = emitter->builder;
-    for (const IrRegion *region = innermost; region && !emitter->region_blocks[region->index].choice; region = region->parent)
+    for (const IrRegion *region = innermost; region && !emitter->region_blocks[region->index].choice;
+         region = region->parent)
         emitter->region_blocks[region->index].choice = emit_new_block(emitter);
     for (const IrRegion *region = innermost; region; region = region->parent) {
         LLVMBasicBlockRef choice = emitter->region_blocks[region->index].choice;
@@ -160,6 +165,8 @@ void emit_catch(Emitter *emitter, const IrInstruction *instruction) {
         return;
     }
     make_exception_homes(emitter);
-    emit_assign(emitter, instruction->results[0], LLVMBuildLoad2(emitter->builder, unit->pointer, emitter->exception_home, ""));
-    emit_assign(emitter, instruction->results[1], LLVMBuildLoad2(emitter->builder, unit->int64, emitter->token_home, ""));
+    emit_assign(emitter, instruction->results[0],
+                LLVMBuildLoad2(emitter->builder, unit->pointer, emitter->exception_home, ""));
+    emit_assign(emitter, instruction->results[1],
+                LLVMBuildLoad2(emitter->builder, unit->int64, emitter->token_home, ""));
 }

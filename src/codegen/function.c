@@ -20,8 +20,8 @@ static LLVMBasicBlockRef successor(const Emitter *emitter, uint32_t index) {
 
 static void emit_switch(Emitter *emitter, const IrInstruction *instruction) {
     uint32_t cases = emitter->block->successors.count - 1;
-    LLVMValueRef choice =
-        LLVMBuildSwitch(emitter->builder, emit_value(emitter, instruction->operands[0]), successor(emitter, cases), cases);
+    LLVMValueRef choice = LLVMBuildSwitch(emitter->builder, emit_value(emitter, instruction->operands[0]),
+                                          successor(emitter, cases), cases);
     for (uint32_t i = 0; i < cases; i++)
         LLVMAddCase(choice, unit_int32(emitter->unit, i), successor(emitter, i));
 }
@@ -96,7 +96,8 @@ static void emit_body(Emitter *emitter, LLVMValueRef target, const IrRegion *fil
 static LLVMValueRef emit_filter(Emitter *emitter, const IrRegion *region) {
     Unit *unit = emitter->unit;
     LLVMTypeRef parameters[] = {unit->pointer, unit->pointer};
-    LLVMValueRef filter = LLVMAddFunction(unit->module, "kiln.filter", LLVMFunctionType(unit->int32, parameters, 2, false));
+    LLVMValueRef filter =
+        LLVMAddFunction(unit->module, "kiln.filter", LLVMFunctionType(unit->int32, parameters, 2, false));
     LLVMSetLinkage(filter, LLVMInternalLinkage);
     emit_body(emitter, filter, region);
     return filter;
@@ -106,8 +107,8 @@ static LLVMValueRef emit_filter(Emitter *emitter, const IrRegion *region) {
 static void describe_this(const Unit *unit, const IrFunction *function, LLVMValueRef target) {
     const Method *method = function->method;
     if (method->kind != METHOD_DECLARED || method_is_static(method) || !method->owner->data_size ||
-        type_has(method->owner, TRAIT_VALUE_TYPE | TRAIT_INTERFACE) ||
-        function->shape->parameter_count == 0 || function->shape->parameters[0].scalar != SCALAR_REFERENCE)
+        type_has(method->owner, TRAIT_VALUE_TYPE | TRAIT_INTERFACE) || function->shape->parameter_count == 0 ||
+        function->shape->parameters[0].scalar != SCALAR_REFERENCE)
         return;
     uint64_t size = OBJECT_DATA_OFFSET + method->owner->data_size;
     LLVMAddAttributeAtIndex(target, 1, unit_attribute(unit, "dereferenceable_or_null", size));

@@ -38,7 +38,8 @@ static void keep_alive(Emitter *emitter, LLVMValueRef value) {
     LLVMValueRef call = LLVMBuildCall2(emitter->builder, type, nothing, &value, 1, "");
     LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, unit_attribute(unit, "nounwind", 0));
     LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, unit_attribute(unit, "willreturn", 0));
-    LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, unit_attribute(unit, "memory", MEMORY_ONLY_INACCESSIBLE));
+    LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
+                             unit_attribute(unit, "memory", MEMORY_ONLY_INACCESSIBLE));
 }
 
 /* The second half of the barrier of gc/inline.h. The store is volatile, or LLVM would drop one of two. */
@@ -52,7 +53,8 @@ static void mark_card(Emitter *emitter, LLVMValueRef place, LLVMValueRef stored)
     keep_alive(emitter, stored);
 }
 
-static void store_with_barrier(Emitter *emitter, LLVMValueRef value, LLVMValueRef pointer, int64_t offset, IrAlias alias) {
+static void store_with_barrier(Emitter *emitter, LLVMValueRef value, LLVMValueRef pointer, int64_t offset,
+                               IrAlias alias) {
     if (!emitter->is_optimised) {
         emit_runtime_call(emitter, "compiled_store_reference", ATTRIBUTE_NO_THROW, emitter->unit->void_type,
                           ARGUMENTS(emit_offset(emitter, pointer, offset), value));
@@ -82,8 +84,9 @@ static void set_access_mode(const IrInstruction *instruction, LLVMValueRef acces
 
 static void load(Emitter *emitter, const IrInstruction *instruction) {
     Unit *unit = emitter->unit;
-    LLVMValueRef value = emit_load(emitter, unit_scalar_type(unit, instruction->scalar),
-                                   emit_pointer(emitter, instruction->operands[0]), instruction->offset, instruction->alias);
+    LLVMValueRef value =
+        emit_load(emitter, unit_scalar_type(unit, instruction->scalar), emit_pointer(emitter, instruction->operands[0]),
+                  instruction->offset, instruction->alias);
     /* Through a byref it may be a local's, which LLVM can only promote if the load is plain. */
     if (emitter->is_optimised && instruction->scalar == SCALAR_REFERENCE && instruction->alias != ALIAS_ANY &&
         !(instruction->flags & IR_UNALIGNED))
@@ -184,7 +187,8 @@ static void stack_allocate(Emitter *emitter, const IrInstruction *instruction) {
     LLVMValueRef memory = LLVMBuildArrayAlloca(builder, emitter->unit->int8, size, "");
     LLVMSetAlignment(memory, 16);
     LLVMValueRef none = LLVMConstNull(emitter->unit->pointer);
-    emit_assign(emitter, instruction->results[0], LLVMBuildSelect(builder, LLVMBuildIsNull(builder, size, ""), none, memory, ""));
+    emit_assign(emitter, instruction->results[0],
+                LLVMBuildSelect(builder, LLVMBuildIsNull(builder, size, ""), none, memory, ""));
 }
 
 static void atomic(Emitter *emitter, const IrInstruction *instruction) {
@@ -195,7 +199,8 @@ static void atomic(Emitter *emitter, const IrInstruction *instruction) {
     LLVMValueRef old;
     if (instruction->operation == IR_COMPARE_EXCHANGE) {
         LLVMValueRef expected = stored_value(emitter, instruction, 2);
-        old = LLVMBuildExtractValue(builder, LLVMBuildAtomicCmpXchg(builder, place, expected, value, full, full, false), 0, "");
+        old = LLVMBuildExtractValue(builder, LLVMBuildAtomicCmpXchg(builder, place, expected, value, full, full, false),
+                                    0, "");
     } else {
         LLVMAtomicRMWBinOp operation =
             instruction->operation == IR_EXCHANGE ? LLVMAtomicRMWBinOpXchg : LLVMAtomicRMWBinOpAdd;
@@ -208,7 +213,8 @@ static void atomic(Emitter *emitter, const IrInstruction *instruction) {
 
 static void offset(Emitter *emitter, const IrInstruction *instruction) {
     LLVMValueRef base = emit_pointer(emitter, instruction->operands[0]);
-    emit_assign(emitter, instruction->results[0], emit_index(emitter, base, emit_value(emitter, instruction->operands[1])));
+    emit_assign(emitter, instruction->results[0],
+                emit_index(emitter, base, emit_value(emitter, instruction->operands[1])));
 }
 
 bool emit_memory(Emitter *emitter, const IrInstruction *instruction) {
@@ -228,7 +234,8 @@ bool emit_memory(Emitter *emitter, const IrInstruction *instruction) {
         return true;
     case IR_CLEAR:
         fill(emitter, operands[0], unit_int32(emitter->unit, 0),
-             unit_int64(emitter->unit, instruction->type ? instruction->type->value_size : (uint32_t)instruction->offset));
+             unit_int64(emitter->unit,
+                        instruction->type ? instruction->type->value_size : (uint32_t)instruction->offset));
         return true;
     case IR_COPY_BYTES:
         copy_bytes(emitter, instruction);

@@ -105,7 +105,8 @@ static void new_object(Emitter *emitter, const IrInstruction *instruction) {
     Unit *unit = emitter->unit;
     const Type *known = instruction->type;
     LLVMValueRef type = emit_pointer(emitter, instruction->operands[0]);
-    uint64_t size = known ? MAX(align_up(OBJECT_DATA_OFFSET + (uint64_t)known->data_size, GC_CELL_UNIT), GC_SMALLEST_CELL) : 0;
+    uint64_t size =
+        known ? MAX(align_up(OBJECT_DATA_OFFSET + (uint64_t)known->data_size, GC_CELL_UNIT), GC_SMALLEST_CELL) : 0;
     Paths paths = start_paths(emitter);
     if (emitter->is_optimised && known && known->kind == TYPE_NAMED && size <= GC_LARGEST_INLINE_CELL &&
         !type_has(known, TRAIT_FINALIZER | TRAIT_WEAK_REFERENCE)) {
@@ -133,7 +134,8 @@ static void new_vector(Emitter *emitter, const IrInstruction *instruction) {
     if (emitter->is_optimised) {
         LLVMAddCallSiteAttribute(vector, LLVMAttributeReturnIndex, unit_attribute(unit, "nonnull", 0));
         /* The length is there already; storing it again lets LLVM use it in bounds checks. */
-        emit_store(emitter, LLVMBuildTrunc(emitter->builder, length, unit->int32, ""), vector, OBJECT_LENGTH_OFFSET, ALIAS_HEADER);
+        emit_store(emitter, LLVMBuildTrunc(emitter->builder, length, unit->int32, ""), vector, OBJECT_LENGTH_OFFSET,
+                   ALIAS_HEADER);
     }
     emit_assign(emitter, instruction->results[0], vector);
 }
@@ -142,9 +144,11 @@ static void new_vector(Emitter *emitter, const IrInstruction *instruction) {
 static LLVMValueRef probe(Paths *paths, LLVMValueRef type, LLVMValueRef key, LLVMValueRef hash) {
     Emitter *emitter = paths->emitter;
     LLVMValueRef table = runtime_pointer(emitter, type, offsetof(Type, dispatch));
-    LLVMValueRef mask = emit_load(emitter, emitter->unit->int64, table, offsetof(DispatchTable, byte_mask), ALIAS_RUNTIME);
+    LLVMValueRef mask =
+        emit_load(emitter, emitter->unit->int64, table, offsetof(DispatchTable, byte_mask), ALIAS_RUNTIME);
     LLVMValueRef entry = emit_index(emitter, table, LLVMBuildAnd(emitter->builder, hash, mask, ""));
-    LLVMValueRef found = runtime_pointer(emitter, entry, offsetof(DispatchTable, entries) + offsetof(DispatchEntry, key));
+    LLVMValueRef found =
+        runtime_pointer(emitter, entry, offsetof(DispatchTable, entries) + offsetof(DispatchEntry, key));
     LLVMSetOrdering(found, LLVMAtomicOrderingAcquire);
     slow_if(paths, compare(emitter, LLVMIntNE, found, key));
     return runtime_pointer(emitter, entry, offsetof(DispatchTable, entries) + offsetof(DispatchEntry, value));
@@ -167,19 +171,22 @@ static void find_dynamic(Emitter *emitter, const IrInstruction *instruction) {
     Paths paths = start_paths(emitter);
     if (emitter->is_optimised) {
         const Method *known = instruction->method;
-        LLVMValueRef hash = known && !(known->traits & TRAIT_PLACEHOLDER)
-                                ? constant_hash(emitter, known->hash)
-                                : emit_load(emitter, emitter->unit->int64, method, offsetof(Method, hash), ALIAS_RUNTIME);
+        LLVMValueRef hash =
+            known && !(known->traits & TRAIT_PLACEHOLDER)
+                ? constant_hash(emitter, known->hash)
+                : emit_load(emitter, emitter->unit->int64, method, offsetof(Method, hash), ALIAS_RUNTIME);
         start_slow_path(&paths, probe(&paths, type_of(emitter, object), method, hash));
     }
-    finish_paths(&paths, instruction,
-                 emit_runtime_call(emitter, "runtime_find_dynamic", 0, emitter->unit->pointer, ARGUMENTS(object, method)));
+    finish_paths(
+        &paths, instruction,
+        emit_runtime_call(emitter, "runtime_find_dynamic", 0, emitter->unit->pointer, ARGUMENTS(object, method)));
 }
 
 static void find_virtual(Emitter *emitter, const IrInstruction *instruction) {
     LLVMValueRef type = type_of(emitter, emit_pointer(emitter, instruction->operands[0]));
     LLVMValueRef vtable = runtime_pointer(emitter, type, offsetof(Type, vtable));
-    emit_assign(emitter, instruction->results[0], runtime_pointer(emitter, vtable, (size_t)instruction->offset * sizeof(void *)));
+    emit_assign(emitter, instruction->results[0],
+                runtime_pointer(emitter, vtable, (size_t)instruction->offset * sizeof(void *)));
 }
 
 static bool is_plain_class(const Type *type) {
@@ -214,7 +221,8 @@ static void cast(Emitter *emitter, const IrInstruction *instruction) {
     if (emitter->is_optimised) {
         done_if(&paths, is_null(emitter, object), no);
         LLVMValueRef type = type_of(emitter, object);
-        bool is_final = known && known->kind != TYPE_PLACEHOLDER && !type_has(known, TRAIT_NULLABLE) && type_is_final(known);
+        bool is_final =
+            known && known->kind != TYPE_PLACEHOLDER && !type_has(known, TRAIT_NULLABLE) && type_is_final(known);
         bool is_decided = is_final || (known && is_plain_class(known));
         if (is_decided && !is_final)
             done_if_derived(&paths, type, wanted, yes);
@@ -249,7 +257,8 @@ static void check_unbox(Emitter *emitter, const IrInstruction *instruction) {
         slow_if(&paths, compare(emitter, LLVMIntNE, type_of(emitter, object), wanted));
         start_slow_path(&paths, NULL);
     }
-    emit_runtime_call(emitter, "runtime_check_unbox", ATTRIBUTE_ONLY_CACHES, emitter->unit->void_type, ARGUMENTS(object, wanted));
+    emit_runtime_call(emitter, "runtime_check_unbox", ATTRIBUTE_ONLY_CACHES, emitter->unit->void_type,
+                      ARGUMENTS(object, wanted));
     finish_paths(&paths, instruction, NULL);
 }
 
@@ -278,7 +287,8 @@ static void initialize(Emitter *emitter, const IrInstruction *instruction) {
     if (emitter->is_optimised) {
         LLVMValueRef flags = emit_load(emitter, unit->int32, type, offsetof(Type, auxiliary.flags), ALIAS_RUNTIME);
         LLVMSetOrdering(flags, LLVMAtomicOrderingAcquire);
-        slow_if(&paths, is_null(emitter, LLVMBuildAnd(emitter->builder, flags, unit_int32(unit, AUXILIARY_INITIALIZED), "")));
+        slow_if(&paths,
+                is_null(emitter, LLVMBuildAnd(emitter->builder, flags, unit_int32(unit, AUXILIARY_INITIALIZED), "")));
         start_slow_path(&paths, NULL);
     }
     emit_runtime_call(emitter, "compiled_initialize", 0, unit->void_type, ARGUMENTS(type));
@@ -298,7 +308,8 @@ static void thread_statics(Emitter *emitter, const IrInstruction *instruction) {
         LLVMValueRef blocks = runtime_pointer(emitter, table, offsetof(ThreadStatics, blocks));
         use_if_filled(&paths, LLVMBuildGEP2(emitter->builder, unit->pointer, blocks, &index, 1, ""), 0);
     }
-    finish_paths(&paths, instruction, emit_runtime_call(emitter, "runtime_thread_statics", 0, unit->pointer, ARGUMENTS(type)));
+    finish_paths(&paths, instruction,
+                 emit_runtime_call(emitter, "runtime_thread_statics", 0, unit->pointer, ARGUMENTS(type)));
 }
 
 static void type_object(Emitter *emitter, const IrInstruction *instruction) {
@@ -306,7 +317,8 @@ static void type_object(Emitter *emitter, const IrInstruction *instruction) {
     Paths paths = start_paths(emitter);
     if (emitter->is_optimised)
         use_if_filled(&paths, type, offsetof(Type, auxiliary.type_object));
-    finish_paths(&paths, instruction, emit_runtime_call(emitter, "runtime_type_object", 0, emitter->unit->pointer, ARGUMENTS(type)));
+    finish_paths(&paths, instruction,
+                 emit_runtime_call(emitter, "runtime_type_object", 0, emitter->unit->pointer, ARGUMENTS(type)));
 }
 
 /* The entry's place in the dictionary depends on the whole program, so it is read from the image. */
@@ -333,8 +345,9 @@ static void lookup(Emitter *emitter, const IrInstruction *instruction) {
         use_if_filled(&paths, LLVMBuildGEP2(emitter->builder, unit->pointer, dictionary, &index, 1, ""), 0);
     }
     const char *name = kind == CONTEXT_METHOD ? "image_lookup_in_method" : "image_lookup_in_type";
-    finish_paths(&paths, instruction,
-                 emit_runtime_call(emitter, name, ATTRIBUTE_ONLY_CACHES, unit->pointer, ARGUMENTS(context, description)));
+    finish_paths(
+        &paths, instruction,
+        emit_runtime_call(emitter, name, ATTRIBUTE_ONLY_CACHES, unit->pointer, ARGUMENTS(context, description)));
 }
 
 bool emit_object_operation(Emitter *emitter, const IrInstruction *instruction) {

@@ -94,7 +94,7 @@ enum { IR_VARIADIC = -1 };
     X(FIND_DYNAMIC,              "find.dynamic",       2, IR_THROWS | IR_REMOVABLE) /* the entry on a, not null, for the Method b: an interface's or a generic virtual `method`, or any for `ldvirtftn` */ \
     /* Calls. Operands and results follow `shape`; an unwanted result is IR_NO_VALUE. */ \
     X(CALL,                      "call",               IR_VARIADIC, IR_THROWS | IR_WRITES) /* the body of `method`, with its context argument */ \
-    X(CALL_INDIRECT,             "call.indirect",      IR_VARIADIC, IR_THROWS | IR_WRITES) /* the code address is an extra, last operand */ \
+    X(CALL_INDIRECT,             "call.indirect",      IR_VARIADIC, IR_THROWS | IR_WRITES) /* the code address is an extra, last operand; `type` may name the delegate that it came from */ \
     X(CALL_HELPER,               "call.helper",        IR_VARIADIC, IR_THROWS | IR_WRITES) /* `helper`; it has no `shape` */ \
     /* Starts a handler or a filter. Gives the exception and, in a fault handler, the IR_INT64 that HELPER_RESUME needs. */ \
     X(CATCH,                     "catch",              0, IR_WRITES) \

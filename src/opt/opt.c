@@ -38,7 +38,7 @@ void optimise_function(Optimiser *optimiser, IrFunction *function, OptLevel leve
     optimise_simplified(optimiser, function, level);
 }
 
-bool optimise_for_receivers(Optimiser *optimiser, IrFunction *function, const ReceiverOracle *oracle) {
+bool optimise_likely_calls(Optimiser *optimiser, IrFunction *function, const CallOracle *oracle) {
     if (!guard_calls(&optimiser->callees, function, oracle))
         return false;
     optimise_function(optimiser, function, OPT_HOT);

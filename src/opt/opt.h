@@ -24,12 +24,14 @@ IrFunction *optimise_method(Optimiser *optimiser, Method *method, OptLevel level
  * values are renumbered. */
 void optimise_function(Optimiser *optimiser, IrFunction *function, OptLevel level);
 
-/* What the whole program suggests about virtual calls. */
-typedef struct ReceiverOracle {
+/* What the whole program suggests about indirect calls. Each lists none when they are unknown or do not fit. */
+typedef struct CallOracle {
     void *context;
-    /* The exact types that may receive a call of `method`; none when they are unknown or do not fit. */
-    uint32_t (*list)(void *context, Method *method, Type **receivers, uint32_t capacity);
-} ReceiverOracle;
+    /* The exact types that may receive a call of `method`. */
+    uint32_t (*list_receivers)(void *context, Method *method, Type **receivers, uint32_t capacity);
+    /* The instance methods that a delegate of this type may be closed over. */
+    uint32_t (*list_delegate_targets)(void *context, Type *delegate, Method **targets, uint32_t capacity);
+} CallOracle;
 
-/* Optimises a result of OPT_HOT further, by testing for likely receivers. False when that changes nothing. */
-bool optimise_for_receivers(Optimiser *optimiser, IrFunction *function, const ReceiverOracle *oracle);
+/* Optimises a result of OPT_HOT further, by testing for likely targets. False when that changes nothing. */
+bool optimise_likely_calls(Optimiser *optimiser, IrFunction *function, const CallOracle *oracle);

@@ -11,7 +11,8 @@ typedef bool Matches(const void *candidate, uint64_t hash, const void *wanted);
 
 static const Image *image(void) {
     static const ImageEntry no_entry;
-    static const Image empty = {.types = {&no_entry, 0}, .methods = {&no_entry, 0}, .literals = {&no_entry, 0}, .code = {&no_entry, 0}};
+    static const Image empty = {
+        .types = {&no_entry, 0}, .methods = {&no_entry, 0}, .literals = {&no_entry, 0}, .code = {&no_entry, 0}};
     return runtime.program->image ? runtime.program->image : &empty;
 }
 
@@ -44,7 +45,8 @@ static bool code_matches(const void *candidate, uint64_t hash, UNUSED const void
 static bool literal_matches(const void *candidate, UNUSED uint64_t hash, const void *wanted) {
     const String *literal = candidate;
     const Bytes *text = wanted;
-    return literal->length * sizeof(uint16_t) == text->size && (!text->size || !memcmp(literal->characters, text->data, text->size));
+    return literal->length * sizeof(uint16_t) == text->size &&
+           (!text->size || !memcmp(literal->characters, text->data, text->size));
 }
 
 Type *image_find_type(UNUSED void *context, uint64_t hash) {

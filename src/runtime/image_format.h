@@ -48,10 +48,10 @@ typedef struct ImageLookup {
 } ImageLookup;
 
 typedef struct Image {
-    ImageTable types;    /* Type */
-    ImageTable methods;  /* Method */
-    ImageTable literals; /* String, by hash_bytes of its characters */
-    ImageTable code;     /* ImageCode */
+    ImageTable types;                 /* Type */
+    ImageTable methods;               /* Method */
+    ImageTable literals;              /* String, by hash_bytes of its characters */
+    ImageTable code;                  /* ImageCode */
     const ImageCode *code_by_address; /* the compiled ones, and then the stubs */
     uint32_t code_count;
     uint32_t compiled_count;

@@ -35,8 +35,15 @@ bool delegate_expand(IrBuilder *builder, Method *method, const IrValue *argument
     if (!signature->has_this || (!is_constructor && strcmp(method_name(method), "Invoke") != 0))
         return false;
     ir_check_null(builder, arguments[0]);
-    *result = is_constructor ? ir_call_helper(builder, HELPER_CONSTRUCT_DELEGATE, arguments, 3)
-                             : invoke(builder, signature, arguments);
+    if (is_constructor) {
+        *result = ir_call_helper(builder, HELPER_CONSTRUCT_DELEGATE, arguments, 3);
+        return true;
+    }
+    *result = invoke(builder, signature, arguments);
+    IrInstruction *call = builder->block->last;
+    while (call->operation != IR_CALL_INDIRECT)
+        call = call->previous;
+    call->type = method->owner;
     return true;
 }
 
