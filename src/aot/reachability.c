@@ -59,7 +59,8 @@ static bool is_worth_visiting(Search *search, const Method *method) {
 
 void reach_method(Search *search, Method *method, uint8_t heat) {
     Compilation *compilation = search->compilation;
-    method = method_canonical(method);
+    /* The runtime makes such a variant for each exact form, and all of those call the declared method. */
+    method = method_canonical(method_needs_exact_form(method) ? method_variant(method, METHOD_DECLARED) : method);
     Reached *reached = map_get(&compilation->reached_by_method, POINTER_KEY(method));
     if (reached && reached->heat >= heat)
         return;

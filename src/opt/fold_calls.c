@@ -5,6 +5,7 @@
 #include "opt/fold.h"
 #include "types/cast.h"
 #include "types/dispatch.h"
+#include "types/sharing.h"
 
 IrValue fold_dispatch(Folder *folder, const IrInstruction *find) {
     Method *method = find->method;
@@ -31,7 +32,7 @@ static Method *entered_method(const Folder *folder, IrValue entry) {
 void fold_indirect_call(Folder *folder, IrInstruction *call) {
     Method *method = entered_method(folder, call->operands[call->operand_count - 1]);
     Error error;
-    if (!method || method->kind == METHOD_CALLBACK || (call->flags & IR_NATIVE) ||
+    if (!method || method->kind == METHOD_CALLBACK || method_needs_exact_form(method) || (call->flags & IR_NATIVE) ||
         abi_entry_shape(method, &error) != call->shape)
         return;
     IrValue context = ir_context_argument(&folder->builder, method);

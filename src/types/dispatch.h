@@ -6,7 +6,7 @@
 
 /* The vtable slot of a class's virtual method, or the index of an interface's method in its interface. Slots depend
  * only on the type's definition and its ancestors', and agree with CoreCLR's rules for hiding and overriding.
- * Generic virtual methods have slots too, though no call goes through them. */
+ * Generic virtual methods have slots too, though no call goes through them. UINT16_MAX for any other method. */
 uint32_t method_slot(Method *method);
 /* The method that fills a slot, which may be abstract or a generic definition. */
 Method *type_slot_method(Type *type, uint32_t slot, Error *error);

@@ -52,6 +52,10 @@ static bool is_never_shared(const Method *method) {
            (method->kind == METHOD_UNBOXING && method->argument_count);
 }
 
+bool method_needs_exact_form(const Method *method) {
+    return method->traits & (TRAIT_SHARED | TRAIT_PLACEHOLDER) && is_never_shared(method);
+}
+
 static __attribute__((noinline)) Method *find_canonical(Method *method) {
     Loader *loader = type_loader(method->owner);
     HOLD_LOADER(loader);

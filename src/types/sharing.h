@@ -24,6 +24,8 @@ ContextKind method_context_kind(const Method *method);
 /* Some variants are never shared, so each is its own canonical form: METHOD_INSTANTIATING, METHOD_CALLBACK, and
  * METHOD_UNBOXING of a generic method. Nor is an open method. */
 Method *method_canonical(Method *method);
+/* Whether it is such a variant, and is not exact. It then has no code: only its exact forms can be called. */
+bool method_needs_exact_form(const Method *method);
 /* What must be called through a code pointer, which carries no context: the canonical form when that takes no context
  * argument, and otherwise the METHOD_INSTANTIATING variant. `method` is exact, or takes no context argument. */
 Method *method_entry_body(Method *method);
