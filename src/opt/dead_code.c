@@ -1,13 +1,14 @@
 /* Removes instructions whose results nothing needs, also those that only need each other round a loop.
  *
- * A register with one assignment is needed or not, everywhere. Only the others get a bit in each block's live set.
+ * A register with one assignment is needed or not, everywhere. Only the others get a bit in each block's live set,
+ * and in a huge function only as many as keep the sets small.
  * Whatever a handler or a filter needs is live at every instruction that can throw to it. */
 #include "opt/graph.h"
 #include "opt/passes.h"
 
 #include <string.h>
 
-enum { WORD_BITS = 64 };
+enum { WORD_BITS = 64, MOST_BITS_IN_ALL = 1 << 26 };
 
 typedef struct Usage {
     uint32_t bit; /* plus one, or 0 for a register that has none */
@@ -35,8 +36,8 @@ static uint32_t assign_bits(Liveness *liveness) {
             }
         }
     }
-    uint32_t count = 0;
-    for (IrValue value = 1; value < liveness->function->values.count; value++) {
+    uint32_t count = 0, limit = MOST_BITS_IN_ALL / liveness->function->blocks.count;
+    for (IrValue value = 1; value < liveness->function->values.count && count < limit; value++) {
         Usage *usage = &liveness->usages[value];
         if (usage->assignments > 1 && !usage->is_assigned_by_filter)
             usage->bit = ++count;
