@@ -1,5 +1,7 @@
 #include "aot/assembly.h"
 
+#include "runtime/image_format.h"
+
 #include <string.h>
 
 static const char *const section_directives[SECTION_COUNT] = {
@@ -113,5 +115,7 @@ void assembly_finish(Assembly *assembly, Text *text) {
         text_append_bytes(text, assembly->sections[section].data, assembly->sections[section].size);
         text_free(&assembly->sections[section]);
     }
+    /* So that the section's ends are defined even when no code adds to it. */
+    text_append(text, ".section " IMAGE_POSITIONS_SECTION ",\"aR\",@progbits\n.balign 4\n");
     arena_free(&assembly->arena);
 }

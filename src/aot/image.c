@@ -188,6 +188,8 @@ static const char *write_contents(ImageWriter *writer) {
         {offsetof(Image, code.entries), write_table(writer, &code, &image.code), 0},
         {offsetof(Image, code_by_address), code_records, 0},
         {offsetof(Image, slot_stubs), write_slot_stubs(writer), 0},
+        {offsetof(Image, positions), "__start_" IMAGE_POSITIONS_SECTION, 0},
+        {offsetof(Image, positions_end), "__stop_" IMAGE_POSITIONS_SECTION, 0},
         {offsetof(Image, keys), write_keys(writer), 0},
         {offsetof(Image, roots), roots, 0},
         {offsetof(Image, roots_end), assembly_define_local(assembly, SECTION_ROOTS, sizeof(void *)), 0},

@@ -96,6 +96,14 @@ bool image_embed_modules(ImageWriter *writer, Error *error) {
     return true;
 }
 
+/* Stack traces take file names and lines from it. NULL when the assembly has none beside it. */
+static const char *embed_symbols(ImageWriter *writer, const Module *source, Bytes *symbols) {
+    const char *name = arena_format(writer->arena, "%s.pdb", path_stem(writer->arena, source->path));
+    const char *path = path_join(writer->arena, path_directory(writer->arena, source->path), name);
+    symbols->size = file_size(path);
+    return symbols->size ? embed_file(writer, path) : NULL;
+}
+
 static void write_modules(ImageWriter *writer) {
     Assembly *assembly = &writer->assembly;
     assembly_define(assembly, SECTION_DATA, IMAGE_MODULES_SYMBOL, _Alignof(Module));
@@ -111,6 +119,7 @@ static void write_modules(ImageWriter *writer) {
             {offsetof(Module, name), assembly_string(assembly, source->name), 0},
             {offsetof(Module, culture), assembly_string(assembly, source->culture), 0},
             {offsetof(Module, bytes.data), embedded->symbol, 0},
+            {offsetof(Module, symbols.data), embed_symbols(writer, source, &module->symbols), 0},
         };
         assembly_struct(assembly, module, sizeof *module, pointers, COUNT_OF(pointers));
     }

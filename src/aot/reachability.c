@@ -111,16 +111,15 @@ void reach_class_constructor(Search *search, Type *type) {
         reach_method(search, constructor, HEAT_COLD);
 }
 
-/* Constructors and accessors are what serializers and containers call. */
-static void reach_by_reflection(Search *search, Type *type) {
-    if (type->kind != TYPE_NAMED || type->module->is_framework ||
-        type_has(type, TRAIT_OPEN | TRAIT_INTERFACE | TRAIT_DELEGATE))
+/* Reaches those of the type's own methods that have any of the `attributes`, or all of them for 0. */
+static void reach_members(Search *search, Type *type, uint16_t attributes) {
+    if (type->kind != TYPE_NAMED || type_has(type, TRAIT_OPEN | TRAIT_DELEGATE))
         return;
     reach_objects_of(search, type);
     MD_EACH (token, md_methods(module_metadata(type->module), type->token)) {
         Error ignored;
         Method *method = method_from_definition(type->canonical, token, &ignored);
-        if (method && (method->attributes & MD_METHOD_SPECIAL_NAME))
+        if (method && (!attributes || (method->attributes & attributes)))
             reach_method(search, method, HEAT_COLD);
     }
 }
@@ -195,6 +194,14 @@ static void scan_handle(Search *search, const IrHandle *handle, uint8_t heat) {
     }
 }
 
+static bool is_attribute(const Type *type) {
+    Error ignored;
+    const Type *attribute = loader_core_type(type_loader(type), "System.Attribute", &ignored);
+    while (type && type != attribute)
+        type = type->parent;
+    return type != NULL;
+}
+
 static void scan_instruction(Search *search, const IrFunction *function, const IrInstruction *instruction,
                              uint8_t heat) {
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
@@ -224,8 +231,9 @@ static void scan_instruction(Search *search, const IrFunction *function, const I
         reach_class_constructor(search, instruction->type);
         break;
     case IR_TYPE_OBJECT:
-        if (instruction->type)
-            reach_by_reflection(search, instruction->type);
+        /* Serializers and containers call constructors and accessors, and reflection constructs attributes. */
+        if (instruction->type && (!instruction->type->module->is_framework || is_attribute(instruction->type)))
+            reach_members(search, instruction->type, MD_METHOD_SPECIAL_NAME);
         break;
     default:
         break;
@@ -335,6 +343,17 @@ static void reach_entry_point(Search *search) {
     reach_method(search, search->entry_point, HEAT_COLD);
 }
 
+/* A method of the main assembly that nothing calls is there for reflection: a test, a controller, a handler. */
+static void reach_main_assembly(Search *search) {
+    Module *module = &search->compilation->loader.modules[0];
+    MD_EACH (token, md_all_rows(module_metadata(module), MD_TABLE_TYPE_DEF)) {
+        Error error;
+        Type *type = type_from_definition(module, token, &error);
+        if (type && type_load(type, &error))
+            reach_members(search, type, 0);
+    }
+}
+
 static const char *find_setting(void *compilation, const char *name) {
     return project_setting(((const Compilation *)compilation)->project, name);
 }
@@ -352,6 +371,8 @@ bool find_reachable(Compilation *compilation, Error *error) {
         reach_entry_point(&search);
         run_queues(&search);
         guard_indirect_calls(&search);
+        reach_main_assembly(&search);
+        run_queues(&search);
         warn_of_failures(compilation);
     }
     optimiser_free(search.optimiser);

@@ -1,11 +1,25 @@
 /* Calls and returns. */
 #include "codegen/emitter.h"
 
+#include "runtime/image_format.h"
 #include "types/sharing.h"
 
 #include <string.h>
 
 enum { MOST_RUNTIME_ARGUMENTS = 6 };
+
+bool marks_positions(const IrFunction *function) {
+    return !method_module(function->method)->is_framework && function->method->kind == METHOD_DECLARED;
+}
+
+static void mark_position(Emitter *emitter) {
+    emit_assembly(emitter,
+                  arena_format(&emitter->arena,
+                               "1:\n.pushsection " IMAGE_POSITIONS_SECTION ",\"aR\",@progbits\n"
+                               ".balign 4\n.long 1b-.,%u\n.popsection",
+                               emitter->il_offset),
+                  NULL);
+}
 
 /* Other calls must keep their caller's frame, for stack traces and for the methods that look at their caller. */
 static LLVMValueRef call_or_invoke(Emitter *emitter, LLVMTypeRef type, LLVMValueRef callee, LLVMValueRef *arguments,
@@ -23,6 +37,18 @@ static LLVMValueRef call_or_invoke(Emitter *emitter, LLVMTypeRef type, LLVMValue
     return invoke;
 }
 
+/* A marked call must stay behind its mark, so LLVM may not merge it with a like one. */
+static LLVMValueRef place_call(Emitter *emitter, LLVMTypeRef type, LLVMValueRef callee, LLVMValueRef *arguments,
+                               size_t count, bool may_throw) {
+    bool is_marked = may_throw && emitter->il_offset != UINT32_MAX;
+    if (is_marked)
+        mark_position(emitter);
+    LLVMValueRef call = call_or_invoke(emitter, type, callee, arguments, count, may_throw);
+    if (is_marked)
+        LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, unit_attribute(emitter->unit, "nomerge", 0));
+    return call;
+}
+
 LLVMValueRef emit_runtime_call(Emitter *emitter, const char *name, unsigned attributes, LLVMTypeRef result,
                                LLVMValueRef *arguments, size_t count) {
     LLVMTypeRef parameters[MOST_RUNTIME_ARGUMENTS];
@@ -31,7 +57,7 @@ LLVMValueRef emit_runtime_call(Emitter *emitter, const char *name, unsigned attr
         parameters[i] = LLVMTypeOf(arguments[i]);
     LLVMTypeRef type = LLVMFunctionType(result, parameters, (unsigned)count, false);
     LLVMValueRef function = unit_runtime_function(emitter->unit, name, type, attributes);
-    return call_or_invoke(emitter, type, function, arguments, count, !(attributes & ATTRIBUTE_NO_THROW));
+    return place_call(emitter, type, function, arguments, count, !(attributes & ATTRIBUTE_NO_THROW));
 }
 
 static LLVMValueRef *operand_values(Emitter *emitter, const IrInstruction *instruction, uint32_t count) {
@@ -143,7 +169,7 @@ static void call(Emitter *emitter, const IrInstruction *instruction) {
     }
     if (instruction->flags & IR_TRANSITION)
         emit_runtime_call(emitter, "gc_enter_native", ATTRIBUTE_NO_THROW, unit->void_type, NULL, 0);
-    LLVMValueRef result = call_or_invoke(emitter, type, callee, arguments, shape->parameter_count, !is_native);
+    LLVMValueRef result = place_call(emitter, type, callee, arguments, shape->parameter_count, !is_native);
     if (instruction->flags & IR_TRANSITION)
         emit_runtime_call(emitter, "gc_leave_native", ATTRIBUTE_NO_THROW, unit->void_type, NULL, 0);
     for (uint32_t i = 0; i < shape->result_count; i++)

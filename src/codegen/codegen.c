@@ -25,8 +25,9 @@ typedef struct TierSettings {
 } TierSettings;
 
 /* Machine code generation, not optimisation, is most of LLVM's time, so the quick tier leaves out most machine passes.
- * Pushing arguments would move the stack pointer between calls, which landing pads would have to undo. */
-static const char *const optimised_flags[] = {"kiln", "-no-x86-call-frame-opt", NULL};
+ * Pushing arguments would move the stack pointer between calls, which landing pads would have to undo, and the
+ * address of a specialised copy would map back to no method. */
+static const char *const optimised_flags[] = {"kiln", "-no-x86-call-frame-opt", "-funcspec-max-clones=0", NULL};
 static const char *const quick_flags[] = {
     "kiln",
     "-no-x86-call-frame-opt",

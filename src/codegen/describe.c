@@ -2,6 +2,7 @@
  * loader's objects. Registers are renumbered in order of appearance, so dead values do not count. */
 #include "codegen/codegen.h"
 
+#include "codegen/emitter.h"
 #include "codegen/symbols.h"
 #include "types/cast.h"
 #include "types/name.h"
@@ -78,6 +79,7 @@ static void add_instruction(Describer *describer, const IrInstruction *instructi
     add(describer, (uint64_t)instruction->operand_count << 32 | (uint32_t)instruction->offset);
     for (uint32_t i = 0; i < instruction->operand_count; i++)
         add_value(describer, instruction->operands[i]);
+    add(describer, marks_positions(describer->function) ? instruction->il_offset : UINT32_MAX);
     add_value(describer, instruction->results[0]);
     add_value(describer, instruction->results[1]);
     add_type(describer, instruction->type);

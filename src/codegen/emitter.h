@@ -18,6 +18,7 @@ typedef struct RegionBlocks {
     LLVMBasicBlockRef pad;
     LLVMBasicBlockRef choice; /* goes to this region's handler, or on to its parent's choice */
     LLVMBasicBlockRef faults[IR_FAULT_COUNT];
+    uint32_t fault_offsets[IR_FAULT_COUNT]; /* the `il_offset` that each was made for */
 } RegionBlocks;
 
 typedef struct Emitter {
@@ -40,6 +41,7 @@ typedef struct Emitter {
     LLVMValueRef exception_home;
     LLVMValueRef token_home;
     const IrBlock *block;
+    uint32_t il_offset; /* UINT32_MAX in a function whose calls are not marked */
 } Emitter;
 
 #define ARGUMENTS(...) (LLVMValueRef[]){__VA_ARGS__}, sizeof((LLVMValueRef[]){__VA_ARGS__}) / sizeof(LLVMValueRef)
@@ -81,7 +83,12 @@ bool emit_memory(Emitter *emitter, const IrInstruction *instruction);
 /* objects.c */
 bool emit_object_operation(Emitter *emitter, const IrInstruction *instruction);
 
+/* Assembly that touches no memory that LLVM knows of. `operand`, which may be NULL, goes to it in a register. */
+void emit_assembly(Emitter *emitter, const char *text, LLVMValueRef operand);
+
 /* calls.c */
+/* Whether its calls get an ImagePosition. The framework has no PDBs to look them up in. */
+bool marks_positions(const IrFunction *function);
 LLVMValueRef emit_runtime_call(Emitter *emitter, const char *name, unsigned attributes, LLVMTypeRef result,
                                LLVMValueRef *arguments, size_t count);
 bool emit_call(Emitter *emitter, const IrInstruction *instruction);

@@ -146,7 +146,9 @@ LLVMBasicBlockRef emit_landing_pad(Emitter *emitter) {
 
 void emit_fault_if(Emitter *emitter, LLVMValueRef condition, IrFault fault) {
     LLVMBasicBlockRef *block = &current_region_blocks(emitter)->faults[fault];
-    if (!*block) {
+    uint32_t *il_offset = &current_region_blocks(emitter)->fault_offsets[fault];
+    if (!*block || *il_offset != emitter->il_offset) {
+        *il_offset = emitter->il_offset;
         LLVMBasicBlockRef current = LLVMGetInsertBlock(emitter->builder);
         *block = emit_new_block(emitter);
         LLVMPositionBuilderAtEnd(emitter->builder, *block);

@@ -65,6 +65,7 @@ static void emit_block(Emitter *emitter, const IrBlock *block) {
     emitter->block = block;
     LLVMPositionBuilderAtEnd(emitter->builder, emitter->blocks[block->index]);
     IR_EACH_INSTRUCTION (instruction, block) {
+        emitter->il_offset = marks_positions(emitter->function) ? instruction->il_offset : UINT32_MAX;
         emit_instruction(emitter, instruction);
         if (instruction->flags & IR_TAIL)
             break; /* it has returned */

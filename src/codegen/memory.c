@@ -6,6 +6,8 @@
 
 #include "gc/inline.h"
 
+#include <string.h>
+
 enum { WORD = TARGET_POINTER_SIZE, LARGEST_INLINE_BARRIER_COPY = 8 * WORD };
 enum { MEMORY_ONLY_INACCESSIBLE = 3 << 2 };
 
@@ -29,17 +31,23 @@ LLVMValueRef emit_store(Emitter *emitter, LLVMValueRef value, LLVMValueRef point
     return store;
 }
 
-/* Keeps the value in a register or on the stack up to here, without hindering any memory access. */
-static void keep_alive(Emitter *emitter, LLVMValueRef value) {
+void emit_assembly(Emitter *emitter, const char *text, LLVMValueRef operand) {
     const Unit *unit = emitter->unit;
-    LLVMTypeRef parameter = LLVMTypeOf(value);
-    LLVMTypeRef type = LLVMFunctionType(unit->void_type, &parameter, 1, false);
-    LLVMValueRef nothing = LLVMGetInlineAsm(type, "", 0, "r", 1, true, false, LLVMInlineAsmDialectATT, false);
-    LLVMValueRef call = LLVMBuildCall2(emitter->builder, type, nothing, &value, 1, "");
+    unsigned count = operand != NULL;
+    LLVMTypeRef parameter = operand ? LLVMTypeOf(operand) : NULL;
+    LLVMTypeRef type = LLVMFunctionType(unit->void_type, &parameter, count, false);
+    LLVMValueRef code =
+        LLVMGetInlineAsm(type, text, strlen(text), "r", count, true, false, LLVMInlineAsmDialectATT, false);
+    LLVMValueRef call = LLVMBuildCall2(emitter->builder, type, code, &operand, count, "");
     LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, unit_attribute(unit, "nounwind", 0));
     LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, unit_attribute(unit, "willreturn", 0));
     LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
                              unit_attribute(unit, "memory", MEMORY_ONLY_INACCESSIBLE));
+}
+
+/* Keeps the value in a register or on the stack up to here, without hindering any memory access. */
+static void keep_alive(Emitter *emitter, LLVMValueRef value) {
+    emit_assembly(emitter, "", value);
 }
 
 /* The second half of the barrier of gc/inline.h. The store is volatile, or LLVM would drop one of two. */

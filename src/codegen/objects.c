@@ -143,9 +143,10 @@ static void new_vector(Emitter *emitter, const IrInstruction *instruction) {
 /* The value that the type's DispatchTable has for `key`; a miss takes the slow path. */
 static LLVMValueRef probe(Paths *paths, LLVMValueRef type, LLVMValueRef key, LLVMValueRef hash) {
     Emitter *emitter = paths->emitter;
+    LLVMValueRef mask = emit_load(emitter, emitter->unit->int32, type, offsetof(Type, dispatch_mask), ALIAS_RUNTIME);
+    LLVMSetOrdering(mask, LLVMAtomicOrderingAcquire);
+    mask = LLVMBuildZExt(emitter->builder, mask, emitter->unit->int64, "");
     LLVMValueRef table = runtime_pointer(emitter, type, offsetof(Type, dispatch));
-    LLVMValueRef mask =
-        emit_load(emitter, emitter->unit->int64, table, offsetof(DispatchTable, byte_mask), ALIAS_RUNTIME);
     LLVMValueRef entry = emit_index(emitter, table, LLVMBuildAnd(emitter->builder, hash, mask, ""));
     LLVMValueRef found =
         runtime_pointer(emitter, entry, offsetof(DispatchTable, entries) + offsetof(DispatchEntry, key));

@@ -136,6 +136,7 @@ void runtime_dispatch_add(Type *type, const void *key, uint64_t hash, void *valu
     if (!runtime_dispatch_find(type, key, hash)) {
         while (must_grow(type->dispatch, hash))
             STORE_RELEASE(type->dispatch, doubled(type->dispatch));
+        STORE_RELEASE(type->dispatch_mask, (uint32_t)type->dispatch->byte_mask);
         insert(type->dispatch, hash, (DispatchEntry){key, value});
     }
     lock_release(&table_lock);

@@ -7,7 +7,8 @@
 /* A type's cache of answers, keyed by an interface or generic virtual Method, giving an entry point, or by a Type,
  * giving 1 or 0 for whether the type casts to it. Generated code looks only at the entry that lies
  * `key->hash & byte_mask` bytes into `entries`, and reads its key first, acquiring. An entry never changes once it has
- * a key; a table that grows is replaced. */
+ * a key; a table that grows is replaced. To save a dependent load it takes the mask from Type.dispatch_mask, which
+ * it reads before the table and which is written after it, so that it is never too wide. */
 typedef struct DispatchEntry {
     const void *key;
     void *value;

@@ -75,6 +75,10 @@ static Method *method_of_site(ReturnSite *site) {
 bool frame_decode(RawFrame raw, StackFrame *frame) {
     Method *method = raw.kind == FRAME_MACHINE ? method_of_site((ReturnSite *)raw.subject) : (Method *)raw.subject;
     *frame = (StackFrame){method, raw.il_offset};
+    if (method && raw.kind == FRAME_MACHINE) {
+        const ReturnSite *site = raw.subject;
+        frame->il_offset = image_il_offset(site->function, site->address);
+    }
     return method && (method->kind == METHOD_DECLARED || method->kind == METHOD_DYNAMIC);
 }
 

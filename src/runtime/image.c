@@ -154,6 +154,19 @@ Method *image_method_at(const void *start) {
     return NULL;
 }
 
+uint32_t image_il_offset(const void *start, const void *address) {
+    const ImagePosition *after = image()->positions;
+    for (size_t count = (size_t)(image()->positions_end - after); count; count /= 2) {
+        const ImagePosition *middle = after + count / 2;
+        if ((uintptr_t)image_follow(&middle->address) < (uintptr_t)address) {
+            after = middle + 1;
+            count--;
+        }
+    }
+    bool is_known = after != image()->positions && (uintptr_t)image_follow(&after[-1].address) >= (uintptr_t)start;
+    return is_known ? after[-1].il_offset : UINT32_MAX;
+}
+
 static bool decode_handle(Decoder *decoder, const ImageLookup *lookup, IrHandle *handle) {
     *handle = (IrHandle){.kind = lookup->kind};
     if (lookup->type) {

@@ -38,6 +38,15 @@ typedef struct ImageCode {
     ImageKey method;
 } ImageCode;
 
+/* A place shortly before a call in the application's own code. Each object file adds its own to one section, in
+ * the order of its code, and the linker marks the section's ends. */
+typedef struct ImagePosition {
+    Relative address;
+    uint32_t il_offset;
+} ImagePosition;
+
+#define IMAGE_POSITIONS_SECTION "kiln_positions"
+
 /* An entry of a generic dictionary, as an IrHandle with placeholders. */
 typedef struct ImageLookup {
     uint32_t index;
@@ -58,6 +67,8 @@ typedef struct Image {
     const Relative *slot_stubs;
     uint32_t slot_stub_count;
     uint32_t cpu_level; /* see platform/cpu_level.h */
+    const ImagePosition *positions;
+    const ImagePosition *positions_end;
     const uint32_t *keys;
     uint8_t *roots; /* the statics that hold references */
     uint8_t *roots_end;

@@ -138,15 +138,14 @@ TracedFrames stack_trace_of_thread(void) {
     return frames;
 }
 
-/* The PDB is inside the module, or in a file beside it. */
 static MdPdb *open_pdb(Module *module) {
     const MdImage *image = module_metadata(module);
-    MdPdb *pdb = md_pdb_open_embedded(image);
-    if (pdb)
+    MdPdb *pdb = module->symbols.size ? md_pdb_open(image, module->symbols) : md_pdb_open_embedded(image);
+    if (pdb || !module->path)
         return pdb;
     Arena arena = {0};
-    const char *directory = module->path ? path_directory(&arena, module->path) : runtime.base_directory;
-    const char *stem = module->path ? path_stem(&arena, module->path) : module->name;
+    const char *directory = path_directory(&arena, module->path);
+    const char *stem = path_stem(&arena, module->path);
     Bytes file;
     Error error;
     if (file_map(path_join(&arena, directory, arena_format(&arena, "%s.pdb", stem)), &file, &error)) {

@@ -24,6 +24,7 @@ typedef struct Module {
     const char *culture; /* NULL unless it is a satellite */
     const char *path;    /* NULL inside an executable */
     Bytes bytes;         /* the PE file; when empty, LoaderHost.read_module supplies it on first use */
+    Bytes symbols;       /* its portable PDB, when that is neither inside the PE file nor beside `path` */
     uint64_t hash;       /* of the name */
     bool is_framework;
 

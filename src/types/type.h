@@ -119,6 +119,7 @@ struct Type {
     uint8_t *statics;
     struct TypeState *runtime_state;
     uint32_t thread_statics_index; /* 0 until one is given */
+    uint32_t dispatch_mask;        /* see runtime/dispatch.h */
     TypeAuxiliary auxiliary;
 };
 
