@@ -49,6 +49,22 @@ static void makes_sort_helpers_without_reflection(UNUSED void **state) {
     }
 }
 
+static const char *only_dynamic_code_is_off(UNUSED void *context, const char *name) {
+    return strcmp(name, "System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported") ? NULL : "False";
+}
+
+static void folds_feature_switches_that_are_set(UNUSED void **state) {
+    Type *features = test_type(NULL, "System.Runtime.CompilerServices.RuntimeFeature");
+    Method *getter = test_method(features, "get_IsDynamicCodeSupported", NULL);
+    expect_count(optimised_method(getter, OPT_QUICK), "load", 1);
+
+    IrFunction *function = ir_import(&(IrEnvironment){.find_setting = only_dynamic_code_is_off}, getter);
+    const IrInstruction *first = function->blocks.items[0]->first;
+    assert_int_equal(first->operation, IR_RETURN);
+    assert_int_equal(ir_value(function, first->operands[0])->bits, false);
+    ir_function_free(function);
+}
+
 static void keeps_what_a_program_could_notice(UNUSED void **state) {
     expect_count(optimised("Overridable", OPT_HOT), "find.virtual", 1);
     expect_count(optimised("CallsOpaque", OPT_HOT), "Opaque", 1);
@@ -67,6 +83,7 @@ int main(void) {
         cmocka_unit_test(removes_boxes_closures_and_structs),
         cmocka_unit_test(compares_headers_instead_of_type_objects),
         cmocka_unit_test(makes_sort_helpers_without_reflection),
+        cmocka_unit_test(folds_feature_switches_that_are_set),
         cmocka_unit_test(keeps_what_a_program_could_notice),
         cmocka_unit_test(stops_inlining_recursion),
     };
