@@ -5,6 +5,7 @@
 #define CORELIB_AREAS(X) \
     X(activation) \
     X(assembly) \
+    X(attribute_builder) \
     X(custom_attribute) \
     X(delegate) \
     X(diagnostics) \
@@ -21,10 +22,12 @@
     X(metadata_import) \
     X(method_handle) \
     X(module) \
+    X(module_builder) \
     X(object) \
     X(runtime_helpers) \
     X(signature) \
     X(threads) \
+    X(type_builder) \
     X(type_handle) \
     X(type_members) \
     X(value_type) \

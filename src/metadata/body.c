@@ -1,6 +1,7 @@
 #include "metadata/body.h"
 
 #include "metadata/reader.h"
+#include "metadata/writer.h"
 
 enum {
     FORMAT_MASK = 0x3,
@@ -111,4 +112,25 @@ MdClause md_body_clause(const MdBody *body, uint32_t index) {
     clause.handler_length = is_fat ? md_read_u32(&reader) : md_read_u8(&reader);
     clause.catch_type = md_read_u32(&reader);
     return clause;
+}
+
+void md_write_body(Text *out, const MdBody *body) {
+    uint32_t flags =
+        FORMAT_FAT | (body->init_locals ? FAT_INIT_LOCALS : 0) | (body->clause_count ? FAT_HAS_SECTIONS : 0);
+    md_write_u32(out, flags | FAT_HEADER_SIZE / 4 << 12 | body->max_stack << 16);
+    md_write_u32(out, (uint32_t)body->il.size);
+    md_write_u32(out, body->locals);
+    md_write_bytes(out, body->il);
+    if (!body->clause_count)
+        return;
+    text_extend(out, align_up(out->size, 4) - out->size);
+    md_write_u32(out,
+                 SECTION_CLAUSES | SECTION_IS_FAT | (SECTION_HEADER_SIZE + body->clause_count * FAT_CLAUSE_SIZE) << 8);
+    for (uint32_t i = 0; i < body->clause_count; i++) {
+        MdClause clause = md_body_clause(body, i);
+        const uint32_t words[] = {clause.kind,           clause.try_offset,     clause.try_length,
+                                  clause.handler_offset, clause.handler_length, clause.catch_type};
+        for (size_t word = 0; word < COUNT_OF(words); word++)
+            md_write_u32(out, words[word]);
+    }
 }

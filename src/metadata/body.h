@@ -2,6 +2,7 @@
 #pragma once
 
 #include "metadata/image.h"
+#include "support/text.h"
 
 typedef enum MdClauseKind {
     MD_CLAUSE_CATCH = 0,
@@ -41,3 +42,5 @@ MUST_USE bool md_parse_body(Bytes bytes, MdBody *out, Error *error);
  * number of bytes that they take, or 0 when they are damaged. */
 size_t md_parse_clauses(Bytes sections, MdBody *body);
 MdClause md_body_clause(const MdBody *body, uint32_t index);
+/* Fills an empty `out` with what md_parse_body reads, in the fat format. */
+void md_write_body(Text *out, const MdBody *body);

@@ -120,6 +120,8 @@ void md_close(MdImage *image) {
         return;
     for (size_t table = 0; table < MD_TABLE_COUNT; table++)
         free(image->tables[table].order);
+    if (image->builder)
+        md_builder_free(image->builder);
     free(image);
 }
 
@@ -147,7 +149,7 @@ Bytes md_rva_bytes(const MdImage *image, uint32_t rva) {
         if (rva >= section.rva && rva - section.rva < size)
             return md_slice_from(md_slice(image->file, section.raw_offset, size), rva - section.rva);
     }
-    return (Bytes){0};
+    return image->builder ? md_builder_data(image->builder, rva) : (Bytes){0};
 }
 
 Bytes md_directory_bytes(const MdImage *image, MdDirectory directory) {

@@ -2,7 +2,8 @@
  *
  * Opening reads only headers, since executables open their assemblies at start-up. So the accessors are total: a row,
  * heap index or address that is out of range, or a token of another table than the column's, yields 0, "" or empty
- * Bytes. What they return borrows from the file's bytes. An open image never changes, and any thread may read it. */
+ * Bytes. What they return borrows from the file's bytes. Any thread may read an image, and only one from builder.h
+ * ever changes. */
 #pragma once
 
 #include "metadata/flags.h"

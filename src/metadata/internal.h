@@ -3,6 +3,11 @@
 
 #include "metadata/image.h"
 #include "metadata/reader.h"
+#include "metadata/tables.h"
+
+enum { MD_MAX_COLUMNS = 9 }; /* of one table */
+
+typedef struct MdBuilder MdBuilder;
 
 typedef struct MdTableData {
     const uint8_t *rows;
@@ -39,6 +44,7 @@ struct MdImage {
     Bytes pdb_stream;
     MdTableData tables[MD_TABLE_COUNT];
     MdColumnPlace columns[MD_COLUMN_COUNT];
+    MdBuilder *builder; /* NULL unless the image grows */
 };
 
 /* Reads a metadata root into `image`. */
@@ -53,3 +59,13 @@ MdTable md_column_target(MdColumn column);
 uint32_t md_get_raw(const MdImage *image, uint32_t row, MdColumn column);
 /* How a ROW or CODED column would store `token`; 0 when it cannot. */
 uint32_t md_encode_token(MdColumn column, MdToken token);
+/* How any column would store what md_get returns. */
+uint32_t md_encode_cell(MdColumn column, uint32_t value);
+/* The column that the table's rows are found by, or MD_COLUMN_COUNT. */
+MdColumn md_key_column(MdTable table);
+
+/* How an image that grows answers what a file answers by its layout. */
+MdRange md_builder_group(const MdImage *image, MdTable table, MdToken owner_or_key);
+MdToken md_builder_owner(MdBuilder *builder, MdToken member);
+Bytes md_builder_data(MdBuilder *builder, uint32_t rva);
+void md_builder_free(MdBuilder *builder);

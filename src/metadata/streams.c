@@ -244,8 +244,16 @@ MdTable md_column_target(MdColumn column) {
     return columns[column].target;
 }
 
+MdColumn md_key_column(MdTable table) {
+    for (size_t i = 0; i < COUNT_OF(key_columns); i++)
+        if (columns[key_columns[i]].table == table)
+            return key_columns[i];
+    return MD_COLUMN_COUNT;
+}
+
+/* An image may grow meanwhile, so a size is read before the address that it applies to. */
 uint32_t md_row_count(const MdImage *image, MdTable table) {
-    return table < MD_TABLE_COUNT ? image->tables[table].count : 0;
+    return table < MD_TABLE_COUNT ? LOAD_ACQUIRE(image->tables[table].count) : 0;
 }
 
 bool md_is_valid(const MdImage *image, MdToken token) {
@@ -257,7 +265,7 @@ bool md_is_valid(const MdImage *image, MdToken token) {
 uint32_t md_get_raw(const MdImage *image, uint32_t row, MdColumn column) {
     const MdTableData *table = &image->tables[columns[column].table];
     MdColumnPlace place = image->columns[column];
-    const uint8_t *cell = table->rows + (size_t)(row - 1) * table->row_size + place.offset;
+    const uint8_t *cell = LOAD_ACQUIRE(table->rows) + (size_t)(row - 1) * table->row_size + place.offset;
     if (place.width == 2)
         return cell[0] | (uint32_t)cell[1] << 8;
     if (place.width == 4)
@@ -271,7 +279,7 @@ static MdToken token_or_none(uint8_t table, uint32_t row) {
 
 uint32_t md_get(const MdImage *image, MdToken token, MdColumn column) {
     Column info = columns[column];
-    if (md_token_table(token) != info.table || md_token_row(token) - 1 >= image->tables[info.table].count)
+    if (md_token_table(token) != info.table || md_token_row(token) - 1 >= LOAD_ACQUIRE(image->tables[info.table].count))
         return 0;
     uint32_t raw = md_get_raw(image, md_token_row(token), column);
     if (info.kind == KIND_ROW)
@@ -297,18 +305,29 @@ uint32_t md_encode_token(MdColumn column, MdToken token) {
     return 0;
 }
 
-const char *md_get_string(const MdImage *image, MdToken token, MdColumn column) {
-    uint32_t index = md_get(image, token, column);
-    return index && index < image->strings.size ? (const char *)image->strings.data + index : "";
+uint32_t md_encode_cell(MdColumn column, uint32_t value) {
+    bool holds_token = columns[column].kind == KIND_ROW || columns[column].kind == KIND_CODED;
+    return holds_token ? md_encode_token(column, value) : value;
 }
 
-static Bytes heap_entry(Bytes heap, uint32_t index) {
-    MdReader reader = md_reader(md_slice_from(heap, index));
+static Bytes current_heap(const Bytes *heap) {
+    size_t size = LOAD_ACQUIRE(heap->size);
+    return (Bytes){LOAD_ACQUIRE(heap->data), size};
+}
+
+const char *md_get_string(const MdImage *image, MdToken token, MdColumn column) {
+    uint32_t index = md_get(image, token, column);
+    Bytes heap = current_heap(&image->strings);
+    return index && index < heap.size ? (const char *)heap.data + index : "";
+}
+
+static Bytes heap_entry(const Bytes *heap, uint32_t index) {
+    MdReader reader = md_reader(md_slice_from(current_heap(heap), index));
     return md_read_blob(&reader);
 }
 
 Bytes md_blob(const MdImage *image, uint32_t index) {
-    return index ? heap_entry(image->blobs, index) : (Bytes){0};
+    return index ? heap_entry(&image->blobs, index) : (Bytes){0};
 }
 
 Bytes md_get_blob(const MdImage *image, MdToken token, MdColumn column) {
@@ -318,7 +337,7 @@ Bytes md_get_blob(const MdImage *image, MdToken token, MdColumn column) {
 Bytes md_user_string(const MdImage *image, MdToken token) {
     if (md_token_table(token) != MD_TABLE_USER_STRING)
         return (Bytes){0};
-    Bytes entry = heap_entry(image->user_strings, md_token_row(token));
+    Bytes entry = heap_entry(&image->user_strings, md_token_row(token));
     entry.size &= ~(size_t)1; /* a final byte says whether any character is special */
     return entry;
 }

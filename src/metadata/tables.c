@@ -31,9 +31,8 @@ MdToken md_range_at(MdRange range, uint32_t index) {
     uint32_t position = range.start + index;
     if (!range.is_indirect)
         return md_token(range.table, position);
-    const uint32_t *order = range.image->tables[range.table].order;
-    if (order)
-        return md_token(range.table, order[position - 1]);
+    if (range.order)
+        return md_token(range.table, range.order[position - 1]);
     MdColumn pointer = pointer_column(range.table);
     return md_get(range.image, md_token(md_column_table(pointer), position), pointer);
 }
@@ -45,6 +44,8 @@ MdRange md_all_rows(const MdImage *image, MdTable table) {
 /* A list runs to where the next row's starts. */
 static MdRange list_range(const MdImage *image, MdToken owner, MdColumn list) {
     MdTable table = md_column_target(list);
+    if (image->builder)
+        return md_builder_group(image, table, owner);
     uint32_t pointers = pointer_count(image, table);
     uint32_t limit = (pointers ? pointers : md_row_count(image, table)) + 1;
     uint32_t start = md_get(image, owner, list);
@@ -80,6 +81,8 @@ static uint32_t count_up_to(const MdImage *image, MdColumn column, uint32_t valu
 
 static MdRange rows_with_key(const MdImage *image, MdColumn key, MdToken token) {
     MdRange range = {.image = image, .table = md_column_table(key)};
+    if (image->builder)
+        return md_builder_group(image, range.table, token);
     uint32_t wanted = md_encode_token(key, token);
     if (!wanted)
         return range;
@@ -90,6 +93,7 @@ static MdRange rows_with_key(const MdImage *image, MdColumn key, MdToken token) 
     range.start = first + 1;
     range.count = end - first;
     range.is_indirect = table->order != NULL;
+    range.order = table->order;
     return range;
 }
 
@@ -107,6 +111,8 @@ static MdToken list_owner(const MdImage *image, MdToken member, MdColumn list) {
 MdToken md_owner(const MdImage *image, MdToken member) {
     if (!md_is_valid(image, member))
         return 0;
+    if (image->builder)
+        return md_builder_owner(image->builder, member);
     switch (md_token_table(member)) {
     case MD_TABLE_FIELD:
         return list_owner(image, member, MD_TYPE_DEF_FIELD_LIST);
@@ -135,12 +141,17 @@ MdRange md_params(const MdImage *image, MdToken method) {
     return list_range(image, method, MD_METHOD_DEF_PARAM_LIST);
 }
 
+/* The row that holds a type's list. An image that grows has no such rows, and lists by the type itself. */
+static MdToken map_row(const MdImage *image, MdColumn parent, MdToken type) {
+    return image->builder ? type : scan(image, parent, type, 0);
+}
+
 MdRange md_properties(const MdImage *image, MdToken type) {
-    return list_range(image, scan(image, MD_PROPERTY_MAP_PARENT, type, 0), MD_PROPERTY_MAP_PROPERTY_LIST);
+    return list_range(image, map_row(image, MD_PROPERTY_MAP_PARENT, type), MD_PROPERTY_MAP_PROPERTY_LIST);
 }
 
 MdRange md_events(const MdImage *image, MdToken type) {
-    return list_range(image, scan(image, MD_EVENT_MAP_PARENT, type, 0), MD_EVENT_MAP_EVENT_LIST);
+    return list_range(image, map_row(image, MD_EVENT_MAP_PARENT, type), MD_EVENT_MAP_EVENT_LIST);
 }
 
 MdRange md_interface_impls(const MdImage *image, MdToken type) {

@@ -11,6 +11,7 @@ typedef struct MdRange {
     uint32_t start;
     uint32_t count;
     bool is_indirect;
+    const uint32_t *order; /* when it is indirect: rows by position, or NULL for a table of pointers */
 } MdRange;
 
 /* `index` counts from 0. Returns 0 past the end. */

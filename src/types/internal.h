@@ -45,9 +45,10 @@ typedef struct LoaderDetails {
 typedef struct ModuleDetails {
     MdImage *image;
     struct NameIndex *type_names;
-    Map definitions; /* TypeDef or TypeRef to Definition, and AssemblyRef to Module */
-    Map members;     /* MemberRef to the row that it names, and Field to its aligned data */
-    Map resolved;    /* any token to what it means outside generic code */
+    struct EmittedModule *emitted; /* NULL unless Reflection.Emit defines it */
+    Map definitions;               /* TypeDef or TypeRef to Definition, and AssemblyRef to Module */
+    Map members;                   /* MemberRef to the row that it names, and Field to its aligned data */
+    Map resolved;                  /* any token to what it means outside generic code */
 } ModuleDetails;
 
 typedef struct Definition Definition;
@@ -197,6 +198,8 @@ static inline TypeList scratch_pop(Loader *loader, uint32_t mark) {
 }
 
 /* loader.c */
+/* Makes the module open, and takes over the image. */
+void module_attach_image(Module *module, MdImage *image, struct EmittedModule *emitted);
 Definition *loader_known_definition(Loader *loader, KnownType known);
 Type *loader_identify_known(Loader *loader, KnownType known);
 /* The type that a one-byte signature names; KNOWN_TYPE_COUNT for any other element. */
@@ -215,6 +218,12 @@ Definition *module_find_definition(Module *module, const char *name_space, const
 /* NULL when there is none. */
 Definition *definition_find_nested(Definition *enclosing, const char *name_space, const char *name);
 Definition *module_global_definition(Module *module, Error *error);
+
+/* emitted.c */
+/* A TypeDef, complete or not, or 0. */
+MdToken emitted_find_type(Module *module, MdToken enclosing, MdTypeName name);
+COLD bool fail_incomplete_type(Error *error, Module *module, MdToken token);
+void emitted_module_free(struct EmittedModule *emitted);
 
 /* type.c */
 TypeDetails *type_details(Type *type);

@@ -15,6 +15,8 @@ bool loader_start(Loader *loader, const Target *target, LoaderHost host, Error *
 
 static void close_module(Module *module) {
     md_close(module->details->image);
+    if (module->details->emitted)
+        emitted_module_free(module->details->emitted);
     map_free(&module->details->definitions);
     map_free(&module->details->members);
     map_free(&module->details->resolved);
@@ -52,6 +54,14 @@ Module *loader_find_module(Loader *loader, const char *name, const char *culture
     return module_open(module, error) ? module : NULL;
 }
 
+void module_attach_image(Module *module, MdImage *image, struct EmittedModule *emitted) {
+    ModuleDetails *details = ARENA_NEW(loader_arena(module->loader), ModuleDetails);
+    details->image = image;
+    details->emitted = emitted;
+    ARRAY_PUSH(NULL, &module->loader->details->modules, module);
+    STORE_RELEASE(module->details, details);
+}
+
 bool module_open(Module *module, Error *error) {
     if (LOAD_ACQUIRE(module->details))
         return true;
@@ -68,10 +78,7 @@ bool module_open(Module *module, Error *error) {
         error_set_subject(error, module->name);
         return false;
     }
-    ModuleDetails *details = ARENA_NEW(loader_arena(loader), ModuleDetails);
-    details->image = image;
-    ARRAY_PUSH(NULL, &loader->details->modules, module);
-    STORE_RELEASE(module->details, details);
+    module_attach_image(module, image, NULL);
     return true;
 }
 

@@ -48,6 +48,8 @@ static MdToken enclosing_row(const MdImage *image, MdToken token) {
 /* A TypeDef or an ExportedType, or 0. */
 static MdToken find_row(Module *module, MdToken enclosing, const char *name_space, const char *name) {
     const MdImage *image = module_metadata(module);
+    if (module->details->emitted)
+        return emitted_find_type(module, enclosing, (MdTypeName){name_space, name});
     if (!module->details->type_names)
         module->details->type_names = build_name_index(loader_arena(module->loader), image);
     const NameIndex *index = module->details->type_names;
@@ -61,9 +63,11 @@ static MdToken find_row(Module *module, MdToken enclosing, const char *name_spac
     return 0;
 }
 
-static Definition *own_definition(Module *module, MdToken token) {
+static Definition *own_definition(Module *module, MdToken token, Error *error) {
     Definition *definition = map_get(&module->details->definitions, token);
-    if (!definition) {
+    if (!definition && module->details->emitted) {
+        fail_incomplete_type(error, module, token);
+    } else if (!definition) {
         definition = definition_create(module, token);
         map_put(&module->details->definitions, token, definition);
     }
@@ -101,7 +105,7 @@ Definition *module_find_definition(Module *module, const char *name_space, const
         if (!token)
             break;
         if (md_token_table(token) == MD_TABLE_TYPE_DEF)
-            return own_definition(current, token);
+            return own_definition(current, token, error);
         MdToken target = md_get(module_metadata(current), token, MD_EXPORTED_TYPE_IMPLEMENTATION);
         if (md_token_table(target) != MD_TABLE_ASSEMBLY_REF)
             break;
@@ -118,7 +122,7 @@ Definition *module_find_definition(Module *module, const char *name_space, const
 
 Definition *definition_find_nested(Definition *enclosing, const char *name_space, const char *name) {
     MdToken token = find_row(enclosing->module, enclosing->token, name_space, name);
-    return token ? own_definition(enclosing->module, token) : NULL;
+    return token ? module_definition_if_any(enclosing->module, token) : NULL;
 }
 
 /* `home` receives the module that the reference points at, before any forwarding. */
@@ -150,7 +154,7 @@ Definition *module_definition(Module *module, MdToken token, Error *error) {
         return NULL;
     }
     if (table == MD_TABLE_TYPE_DEF)
-        return own_definition(module, token);
+        return own_definition(module, token, error);
     Definition *definition = map_get(&module->details->definitions, token);
     Module *home;
     if (!definition && (definition = follow_reference(module, token, 0, &home, error)))

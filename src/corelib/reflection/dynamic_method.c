@@ -3,11 +3,6 @@
  * Like every Method, a dynamic one lives as long as the process, and it keeps its resolver alive. */
 #include "corelib/reflection/internal.h"
 
-#include "metadata/empty.h"
-#include "support/hash.h"
-
-#include <string.h>
-
 #define RESOLVER "System.Reflection.Emit.DynamicResolver"
 
 BIND_METHOD(get_code, RESOLVER, "GetCodeInfo", NULL);
@@ -18,7 +13,6 @@ BIND_METHOD(get_string, RESOLVER, "GetStringLiteral", NULL);
 BIND_METHOD(get_signature, RESOLVER, "ResolveSignature", NULL);
 BIND_METHOD(get_handles, RESOLVER, "ResolveToken", NULL);
 BIND_FIELD(exception_message, "System.Exception", "_message");
-BIND_METHOD(new_guid, "System.Guid", "NewGuid", "");
 
 typedef struct EmittedMethod {
     IlProvider provider;
@@ -27,10 +21,6 @@ typedef struct EmittedMethod {
 
 static Object *resolver_of(const Method *method) {
     return *((const EmittedMethod *)method_dynamic_payload(method))->resolver;
-}
-
-static Bytes lasting_copy(const void *data, size_t size) {
-    return (Bytes){memcpy(loader_allocate(&runtime_loader, size + 1), data, size), size};
 }
 
 static Bytes bytes_of(Array *array) {
@@ -209,42 +199,8 @@ Object *reflection_dynamic_method_resolver(Method *method) {
     return method->kind == METHOD_DYNAMIC ? resolver_of(method) : NULL;
 }
 
-/* Keeps the types of assemblies that have one name apart. */
-static uint64_t unique_hash(const char *name) {
-    static uint64_t count;
-    return hash_combine(hash_string(name), __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED));
-}
-
-/* It can hold dynamic methods, but no types. */
-void reflection_dynamic_assembly_create(UNUSED Object **context, const AssemblyNameParts *parts,
-                                        uint32_t hash_algorithm, UNUSED int32_t access, Object **result) {
-    enum { SHA1 = 0x8004 };
-    MdEmptyAssembly assembly = {.name = reflection_name_from_parts(parts),
-                                .hash_algorithm = hash_algorithm ? hash_algorithm : SHA1,
-                                .module_name = "RefEmit_InMemoryManifestModule"};
-    if (!*assembly.name.name)
-        runtime_throw_resource(ARGUMENT_EXCEPTION, "ArgumentNull_AssemblyNameName", NULL);
-    for (size_t i = 0; i < COUNT_OF(assembly.name.version); i++)
-        if (assembly.name.version[i] == UINT16_MAX)
-            assembly.name.version[i] = 0;
-    runtime_invoke(bound_method(&new_guid), NULL, &assembly.mvid);
-
-    Text file = {0};
-    md_write_empty_assembly(&assembly, &file);
-    Module *module = loader_allocate(&runtime_loader, sizeof *module);
-    *module = (Module){.loader = &runtime_loader,
-                       .name = (const char *)lasting_copy(assembly.name.name, strlen(assembly.name.name)).data,
-                       .bytes = lasting_copy(file.data, file.size),
-                       .hash = unique_hash(assembly.name.name)};
-    text_free(&file);
-    OR_THROW(module_open, module);
-    *result = runtime_assembly_object(module);
-    reflection_add_dynamic(module);
-}
-
 // clang-format off
 ENTRY_POINT_AREA(dynamic_method,
     QCALL("ModuleHandle_GetDynamicMethod", reflection_dynamic_method_create),
-    FCALL("System.RuntimeMethodHandle", "GetResolver", reflection_dynamic_method_resolver),
-    QCALL("AppDomain_CreateDynamicAssembly", reflection_dynamic_assembly_create));
+    FCALL("System.RuntimeMethodHandle", "GetResolver", reflection_dynamic_method_resolver));
 // clang-format on

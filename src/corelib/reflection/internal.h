@@ -31,6 +31,8 @@ const char *reflection_keep_text(Text *text); /* in scratch memory */
 const char *reflection_utf8(const uint16_t *utf16);
 /* Zero-terminated. */
 const uint16_t *reflection_utf16(const char *utf8);
+/* Into a namespace and a name, which may borrow from the full one. */
+MdTypeName reflection_split_name(const char *full_name);
 bool reflection_equal_ignoring_case(Bytes left, Bytes right);
 Bytes reflection_bytes_of(const char *text);
 Array *reflection_byte_array(Bytes bytes);

@@ -136,7 +136,7 @@ static bool names_match(const char *left, const char *right, bool ignores_case) 
     return reflection_equal_ignoring_case(reflection_bytes_of(left), reflection_bytes_of(right));
 }
 
-static MdTypeName split_name(const char *full_name) {
+MdTypeName reflection_split_name(const char *full_name) {
     const char *dot = strrchr(full_name, '.');
     if (!dot)
         return (MdTypeName){"", full_name};
@@ -183,17 +183,17 @@ static Type *find_nested(Type *outer, MdTypeName name, bool ignores_case) {
 
 void reflection_assembly_type(QCALL_MODULE(module), const char *name, const char **nested, int32_t nested_count,
                               Object **result) {
-    Type *type = find_top_level(module, split_name(name));
+    Type *type = find_top_level(module, reflection_split_name(name));
     for (int32_t i = 0; type && i < nested_count; i++)
-        type = find_nested(type, split_name(nested[i]), false);
+        type = find_nested(type, reflection_split_name(nested[i]), false);
     *result = type ? reflection_type_object(type) : NULL;
 }
 
 void reflection_assembly_type_ignoring_case(QCALL_MODULE(module), const uint16_t *name, const uint16_t **nested,
                                             int32_t nested_count, Object **result) {
-    Type *type = find_top_level_ignoring_case(module, split_name(reflection_utf8(name)));
+    Type *type = find_top_level_ignoring_case(module, reflection_split_name(reflection_utf8(name)));
     for (int32_t i = 0; type && i < nested_count; i++)
-        type = find_nested(type, split_name(reflection_utf8(nested[i])), true);
+        type = find_nested(type, reflection_split_name(reflection_utf8(nested[i])), true);
     *result = type ? reflection_type_object(type) : NULL;
 }
 
