@@ -2,6 +2,7 @@
 
 #include "support/array.h"
 #include "support/hash.h"
+#include "types/sharing.h"
 
 #include <string.h>
 
@@ -16,9 +17,10 @@ static uint64_t signature_key(Method *method) {
     return key;
 }
 
+/* The address of shared code does not tell which instantiation a delegate calls. */
 void delegate_targets_add(DelegateTargets *targets, Method *method) {
     if (method->kind != METHOD_DECLARED || method_is_static(method) || type_has(method->owner, TRAIT_VALUE_TYPE) ||
-        (method->traits & TRAIT_PLACEHOLDER) || map_get(&targets->seen, POINTER_KEY(method)))
+        method_context_kind(method) != CONTEXT_NONE || map_get(&targets->seen, POINTER_KEY(method)))
         return;
     map_put(&targets->seen, POINTER_KEY(method), method);
     uint64_t key = signature_key(method);

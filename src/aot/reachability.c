@@ -4,13 +4,14 @@
 #include "aot/heat.h"
 #include "aot/overrides.h"
 #include "corelib/corelib.h"
-#include "metadata/attribute.h"
 #include "metadata/tables.h"
 #include "opt/opt.h"
 #include "support/hash.h"
 #include "types/name.h"
 #include "types/sharing.h"
 
+/* LLVM's optimiser needs more than linear time, and only a program generates methods as large as this. */
+enum { MOST_OPTIMISED_VALUES = 60000 };
 /* Generic code can reach ever deeper instantiations. Past these limits they are left to the interpreter. */
 enum { ORDINARY_DEPTH = 4, DEEPEST_COMPILED = 12, MOST_DEEP_INSTANTIATIONS = 64 };
 
@@ -24,6 +25,7 @@ struct Search {
     Overrides static_calls; /* their receivers are the types that are used as generic arguments */
     Map arguments;          /* those types */
     Map instantiations;     /* whose arguments have been looked at */
+    Map reflected;          /* the types of `typeof` */
     Map deep_counts;        /* by method definition */
 };
 
@@ -111,29 +113,9 @@ void reach_class_constructor(Search *search, Type *type) {
         reach_method(search, constructor, HEAT_COLD);
 }
 
-/* Reaches those of the type's own methods that have any of the `attributes`, or all of them for 0. */
-static void reach_members(Search *search, Type *type, uint16_t attributes) {
-    if (type->kind != TYPE_NAMED || type_has(type, TRAIT_OPEN | TRAIT_DELEGATE))
-        return;
-    reach_objects_of(search, type);
-    MD_EACH (token, md_methods(module_metadata(type->module), type->token)) {
-        Error ignored;
-        Method *method = method_from_definition(type->canonical, token, &ignored);
-        if (method && (!attributes || (method->attributes & attributes)))
-            reach_method(search, method, HEAT_COLD);
-    }
-}
-
 static void note_type(Search *search, Type *type);
 
-static bool may_construct(const MdImage *metadata, MdToken generic_parameter) {
-    return (md_get(metadata, generic_parameter, MD_GENERIC_PARAM_FLAGS) & MD_GENERIC_DEFAULT_CONSTRUCTOR) ||
-           md_find_attribute(metadata, generic_parameter, "System.Diagnostics.CodeAnalysis",
-                             "DynamicallyAccessedMembersAttribute");
-}
-
-/* Shared code reaches a reference type's static virtual methods and its `new()` through a dictionary, so it does not
- * name them. */
+/* Shared code reaches a reference type's static virtual methods through a dictionary, so it does not name them. */
 static void note_arguments(Search *search, Module *module, MdToken generic, TypeList arguments) {
     const MdImage *metadata = module_metadata(module);
     MdRange parameters = md_generic_params(metadata, generic);
@@ -144,10 +126,7 @@ static void note_arguments(Search *search, Module *module, MdToken generic, Type
             continue;
         if (add_once(&search->arguments, argument->canonical))
             overrides_add_receiver(&search->static_calls, argument->canonical);
-        if (may_construct(metadata, md_range_at(parameters, i)) && type_default_constructor(argument)) {
-            reach_objects_of(search, argument);
-            reach_method(search, type_default_constructor(argument), HEAT_COLD);
-        }
+        guess_from_argument(search, metadata, md_range_at(parameters, i), argument);
     }
 }
 
@@ -194,14 +173,6 @@ static void scan_handle(Search *search, const IrHandle *handle, uint8_t heat) {
     }
 }
 
-static bool is_attribute(const Type *type) {
-    Error ignored;
-    const Type *attribute = loader_core_type(type_loader(type), "System.Attribute", &ignored);
-    while (type && type != attribute)
-        type = type->parent;
-    return type != NULL;
-}
-
 static void scan_instruction(Search *search, const IrFunction *function, const IrInstruction *instruction,
                              uint8_t heat) {
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
@@ -231,9 +202,8 @@ static void scan_instruction(Search *search, const IrFunction *function, const I
         reach_class_constructor(search, instruction->type);
         break;
     case IR_TYPE_OBJECT:
-        /* Serializers and containers call constructors and accessors, and reflection constructs attributes. */
-        if (instruction->type && (!instruction->type->module->is_framework || is_attribute(instruction->type)))
-            reach_members(search, instruction->type, MD_METHOD_SPECIAL_NAME);
+        if (instruction->type && add_once(&search->reflected, instruction->type))
+            guess_from_typeof(search, instruction->type);
         break;
     default:
         break;
@@ -253,6 +223,8 @@ static void translate(Search *search, Reached *reached, OptLevel level, Tier tie
     if (reached->function)
         ir_function_free(reached->function);
     reached->function = optimise_method(search->optimiser, method_with_placeholders(reached->method), level);
+    if (reached->function->values.count > MOST_OPTIMISED_VALUES)
+        tier = TIER_QUICK;
     reached->tier = codegen_needs_optimised_tier(reached->function) ? TIER_OPTIMISED : tier;
 }
 
@@ -343,17 +315,6 @@ static void reach_entry_point(Search *search) {
     reach_method(search, search->entry_point, HEAT_COLD);
 }
 
-/* A method of the main assembly that nothing calls is there for reflection: a test, a controller, a handler. */
-static void reach_main_assembly(Search *search) {
-    Module *module = &search->compilation->loader.modules[0];
-    MD_EACH (token, md_all_rows(module_metadata(module), MD_TABLE_TYPE_DEF)) {
-        Error error;
-        Type *type = type_from_definition(module, token, &error);
-        if (type && type_load(type, &error))
-            reach_members(search, type, 0);
-    }
-}
-
 static const char *find_setting(void *compilation, const char *name) {
     return project_setting(((const Compilation *)compilation)->project, name);
 }
@@ -371,7 +332,7 @@ bool find_reachable(Compilation *compilation, Error *error) {
         reach_entry_point(&search);
         run_queues(&search);
         guard_indirect_calls(&search);
-        reach_main_assembly(&search);
+        guess_from_main_assembly(&search, &compilation->loader.modules[0]);
         run_queues(&search);
         warn_of_failures(compilation);
     }
@@ -381,6 +342,7 @@ bool find_reachable(Compilation *compilation, Error *error) {
     delegate_targets_free(&search.delegate_targets);
     map_free(&search.arguments);
     map_free(&search.instantiations);
+    map_free(&search.reflected);
     map_free(&search.deep_counts);
     return has_roots;
 }

@@ -16,3 +16,9 @@ void reach_class_constructor(Search *search, Type *type);
 
 /* roots.c: what the runtime's own C calls and allocates. Fails when CoreLib lacks something that the runtime needs. */
 MUST_USE bool reach_runtime_roots(Search *search, Loader *loader, Error *error);
+
+/* guesses.c */
+void guess_from_typeof(Search *search, Type *type);
+/* For a reference type that stands for the parameter. */
+void guess_from_argument(Search *search, const MdImage *metadata, MdToken generic_parameter, Type *argument);
+void guess_from_main_assembly(Search *search, Module *module);
