@@ -15,8 +15,8 @@
 
 #include <inttypes.h>
 
-/* Each is worth some tens of milliseconds, against about two that LLVM spends on any module. */
-static const uint32_t average_chunk_sizes[TIER_COUNT] = {[TIER_OPTIMISED] = 8, [TIER_QUICK] = 32};
+/* Smaller chunks are found in the cache more often, but LLVM spends a few milliseconds on any module. */
+static const uint32_t average_chunk_sizes[TIER_COUNT] = {[TIER_OPTIMISED] = 3, [TIER_QUICK] = 16};
 
 typedef struct Chunk {
     Reached **methods;

@@ -1,6 +1,7 @@
 #include "aot/workers.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,17 +21,41 @@ typedef struct Board {
     Worker workers[];
 } Board;
 
+typedef struct Shift {
+    const Jobs *jobs;
+    Board *board;
+    Worker *worker;
+    int done;
+} Shift;
+
 /* Writes a byte to `done` after each job, which also ends the worker if the build is gone. */
-static _Noreturn void work(const Jobs *jobs, Board *board, Worker *worker, int done) {
+static void *work(void *argument) {
+    const Shift *shift = argument;
+    const Jobs *jobs = shift->jobs;
+    Worker *worker = shift->worker;
     for (;;) {
-        worker->job = __atomic_fetch_add(&board->next_job, 1, __ATOMIC_RELAXED);
+        worker->job = __atomic_fetch_add(&shift->board->next_job, 1, __ATOMIC_RELAXED);
         if (worker->job >= jobs->count)
             _exit(0);
-        if (!jobs->run(jobs->context, worker->job, &worker->error) || write(done, "", 1) != 1) {
-            __atomic_store_n(&board->next_job, jobs->count, __ATOMIC_RELAXED);
+        if (!jobs->run(jobs->context, worker->job, &worker->error) || write(shift->done, "", 1) != 1) {
+            __atomic_store_n(&shift->board->next_job, jobs->count, __ATOMIC_RELAXED);
             _exit(1);
         }
     }
+}
+
+/* A new thread gets a heap of its own, in place of the parent's fragmented one, and a stack as deep as LLVM needs. */
+static _Noreturn void start_working(Shift shift) {
+    enum { STACK_SIZE = 64 << 20 };
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    pthread_t thread;
+    int failure = pthread_create(&thread, &attributes, work, &shift);
+    if (!failure)
+        failure = pthread_join(thread, NULL);
+    error_set(&shift.worker->error, ERROR_TOOL, "cannot start a compiler thread: %s", strerror(failure));
+    _exit(1);
 }
 
 static bool wait_for(const Worker *worker, Error *error) {
@@ -59,7 +84,7 @@ static bool run_on_board(const Jobs *jobs, Board *board, uint32_t worker_count, 
             break;
         if (process == 0) {
             close(done[0]);
-            work(jobs, board, &board->workers[started], done[1]);
+            start_working((Shift){jobs, board, &board->workers[started], done[1]});
         }
         board->workers[started].process = process;
     }
