@@ -67,6 +67,8 @@ typedef struct Instruction {
 
 _Static_assert(sizeof(Instruction) == INTERPRETED_INSTRUCTION_SIZE, "the unwinder indexes instructions");
 
+enum { HOT_HEAT = 1000 };
+
 typedef struct Bytecode {
     InterpretedCode code;
     const Shape *shape;
@@ -78,7 +80,8 @@ typedef struct Bytecode {
     uint64_t fingerprint; /* of its IR */
     uint64_t heat;        /* counted without synchronisation, so roughly */
     bool is_guarded;
-    bool is_hot; /* it is, or is being replaced by, the method's final translation */
+    bool has_failed; /* it only throws, as the method could not be imported */
+    bool is_hot;     /* it is, or is being replaced by, the method's final translation */
     _Alignas(16) Instruction instructions[];
 } Bytecode;
 
@@ -117,7 +120,8 @@ InterpretedFilter interp_run_filter;
 
 /* The bytecode of a method that is taken to be exact, translated on first use. These four preserve errno. */
 Bytecode *interp_bytecode_of(Method *method);
-/* The method's translation with inlining, which its later calls use. NULL while another thread is making it. */
+/* The method's translation with inlining, which its later calls use. NULL while another thread is making it.
+ * After a failure it is another quick translation instead, and NULL if that fails too. */
 const Bytecode *interp_promote(Bytecode *quick);
 /* NULL when it cannot be translated. */
 const LoopEntry *interp_new_loop_entry(const Bytecode *quick, uint32_t header_index);

@@ -15,7 +15,7 @@
 
 /* After so many calls and turns of loops, a translation with inlining usually pays for itself. One that serves a
  * single loop has to wait longer. */
-enum { HOT_HEAT = 1000, HOT_LOOP_TURNS = 5000 };
+enum { HOT_LOOP_TURNS = 5000 };
 
 /* For a few words, which a vector or a call of the C library would move more slowly. */
 #define SHORT_LOOP _Pragma("clang loop vectorize(disable) unroll(disable)")

@@ -56,11 +56,14 @@ static Bytecode *translate(IrFunction *function, OptLevel level) {
     unsigned hot_options = getenv("KILN_STATS") ? TRANSLATE_COUNTING : 0;
     Bytecode *bytecode =
         interp_translate(function, level == OPT_HOT ? hot_options : TRANSLATE_COUNTING | TRANSLATE_QUICK);
-    ir_function_free(function);
     if (bytecode) {
         bytecode->is_hot = level == OPT_HOT;
+        bytecode->has_failed = function->failure != NULL;
+        /* What was missing may appear, so every call but the first asks to be promoted, which tries again. */
+        bytecode->heat = bytecode->has_failed ? HOT_HEAT - 2 : 0;
         dump_if_asked(bytecode);
     }
+    ir_function_free(function);
     return bytecode;
 }
 
@@ -103,12 +106,24 @@ Bytecode *interp_bytecode_of(Method *method) {
     return LIKELY(bytecode) ? bytecode : translate_first(method);
 }
 
+/* Callers have relied on the failed translation's shape. */
+static Bytecode *translate_again(Bytecode *failed) {
+    Bytecode *bytecode = translate_method(failed->code.method, OPT_QUICK);
+    if (bytecode && !bytecode->has_failed && bytecode->shape == failed->shape) {
+        failed->heat = 0;
+        return bytecode;
+    }
+    free(bytecode);
+    STORE_RELEASE(failed->is_hot, false);
+    return NULL;
+}
+
 const Bytecode *interp_promote(Bytecode *quick) {
     if (__atomic_exchange_n(&quick->is_hot, true, __ATOMIC_RELAXED))
         return NULL;
     int saved_errno = errno;
     Method *method = quick->code.method;
-    Bytecode *hot = translate_method(method, OPT_HOT);
+    Bytecode *hot = quick->has_failed ? translate_again(quick) : translate_method(method, OPT_HOT);
     if (hot) {
         hot->heat = quick->heat;
         STORE_RELEASE(method->bytecode, hot);
