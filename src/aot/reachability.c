@@ -2,6 +2,7 @@
 
 #include "aot/delegate_targets.h"
 #include "aot/heat.h"
+#include "aot/interop.h"
 #include "aot/overrides.h"
 #include "corelib/corelib.h"
 #include "metadata/tables.h"
@@ -21,6 +22,7 @@ struct Search {
     Method *entry_point;
     ReachedList queues[HEAT_MAXIMUM + 1];
     DelegateTargets delegate_targets;
+    InteropStubs interop;
     Overrides instance_calls;
     Overrides static_calls; /* their receivers are the types that are used as generic arguments */
     Map arguments;          /* those types */
@@ -84,6 +86,10 @@ static void reach_override(void *search, Method *target, uint8_t heat) {
     reach_method(search, target, heat);
 }
 
+static void reach_interop_stub(void *search, Method *stub) {
+    reach_method(search, stub, HEAT_COLD);
+}
+
 void reach_virtual_method(Search *search, Method *method, uint8_t heat) {
     overrides_add_call(method_is_static(method) ? &search->static_calls : &search->instance_calls, method, heat);
 }
@@ -103,6 +109,7 @@ void reach_objects_of(Search *search, Type *type) {
         (type->kind != TYPE_NAMED && !type_is_array(type)) || !add_once(&search->compilation->constructed, type))
         return;
     overrides_add_receiver(&search->instance_calls, type);
+    interop_note_type(&search->interop, type);
     if (type_has(type, TRAIT_DELEGATE))
         reach_multicast(search, type);
 }
@@ -122,6 +129,7 @@ static void note_arguments(Search *search, Module *module, MdToken generic, Type
     for (uint32_t i = 0; i < arguments.count; i++) {
         Type *argument = arguments.items[i];
         note_type(search, argument);
+        interop_note_type(&search->interop, argument);
         if (argument->kind != TYPE_NAMED || type_has(argument, TRAIT_VALUE_TYPE | TRAIT_OPEN))
             continue;
         if (add_once(&search->arguments, argument->canonical))
@@ -159,6 +167,9 @@ static void scan_handle(Search *search, const IrHandle *handle, uint8_t heat) {
         note_method(search, handle->method);
         reach_method(search, ir_handle_has_placeholder(handle) ? handle->method : method_entry_body(handle->method),
                      heat);
+        break;
+    case HANDLE_FUNCTION:
+        interop_note_function(&search->interop, handle->function);
         break;
     case HANDLE_CONSTRAINED_ENTRY:
         reach_virtual_method(search, handle->method, heat);
@@ -202,6 +213,8 @@ static void scan_instruction(Search *search, const IrFunction *function, const I
         reach_class_constructor(search, instruction->type);
         break;
     case IR_TYPE_OBJECT:
+        if (instruction->type)
+            interop_note_type(&search->interop, instruction->type);
         if (instruction->type && add_once(&search->reflected, instruction->type))
             guess_from_typeof(search, instruction->type);
         break;
@@ -324,6 +337,7 @@ bool find_reachable(Compilation *compilation, Error *error) {
         .context = compilation, .find_native = corelib_find_native, .find_setting = find_setting};
     Search search = {.compilation = compilation, .optimiser = optimiser_new(&environment)};
     search.instance_calls = search.static_calls = (Overrides){.context = &search, .reach = reach_override};
+    search.interop = (InteropStubs){.context = &search, .reach = reach_interop_stub};
     bool has_roots = reach_runtime_roots(&search, &compilation->loader.loader, error);
     if (has_roots) {
         run_queues(&search);
@@ -337,6 +351,7 @@ bool find_reachable(Compilation *compilation, Error *error) {
         warn_of_failures(compilation);
     }
     optimiser_free(search.optimiser);
+    interop_free(&search.interop);
     overrides_free(&search.instance_calls);
     overrides_free(&search.static_calls);
     delegate_targets_free(&search.delegate_targets);

@@ -15,14 +15,16 @@
     X(field_handle) \
     X(gc) \
     X(gc_handles) \
-    X(interop) \
     X(invoke) \
     X(load_context) \
+    X(marshal) \
     X(math) \
     X(metadata_import) \
     X(method_handle) \
     X(module) \
     X(module_builder) \
+    X(native_errors) \
+    X(native_library) \
     X(object) \
     X(runtime_helpers) \
     X(signature) \

@@ -189,7 +189,7 @@ IrValue ir_call_virtual(IrBuilder *builder, Method *method, const IrValue *argum
     return finish_call(builder, &call, find_entry(builder, method, object));
 }
 
-static IrValue string_from_utf8(IrFunction *function, Loader *loader, const char *utf8) {
+IrValue ir_string_literal(IrFunction *function, Loader *loader, const char *utf8) {
     size_t size = strlen(utf8);
     uint16_t *utf16 = loader_allocate(loader, (size + 1) * sizeof *utf16);
     Bytes text = {(const uint8_t *)utf16, utf8_to_utf16(utf8, size, utf16) * sizeof *utf16};
@@ -198,8 +198,8 @@ static IrValue string_from_utf8(IrFunction *function, Loader *loader, const char
 
 void ir_throw_error(IrBuilder *builder, Loader *loader, const Error *error) {
     IrFunction *function = builder->function;
-    IrValue operands[] = {ir_int32(function, error->kind), string_from_utf8(function, loader, error->message),
-                          string_from_utf8(function, loader, error->subject)};
+    IrValue operands[] = {ir_int32(function, error->kind), ir_string_literal(function, loader, error->message),
+                          ir_string_literal(function, loader, error->subject)};
     ir_call_helper(builder, HELPER_THROW_ERROR, operands, COUNT_OF(operands));
 }
 

@@ -30,6 +30,7 @@ IrValue ir_call_virtual(IrBuilder *builder, Method *method, const IrValue *argum
 IrValue ir_call_indirect(IrBuilder *builder, const Signature *signature, IrValue entry, const IrValue *arguments,
                          unsigned flags);
 
+IrValue ir_string_literal(IrFunction *function, Loader *loader, const char *utf8);
 /* Ends the block by throwing what `error` describes. */
 void ir_throw_error(IrBuilder *builder, Loader *loader, const Error *error);
 /* A function that has `error` as its failure, and only throws it. */

@@ -23,7 +23,9 @@
     X(CONSTRUCT_DELEGATE, runtime_construct_delegate,   "vrrl")  /* the delegate, its target and an entry point */ \
     X(BIND_NATIVE,        runtime_bind_native,          "ll")    /* fills and returns a P/Invoke Method's native_target */ \
     X(ENTER_CALLBACK,     runtime_enter_callback,       "vb")    /* a slot of IR_CALLBACK_FRAME_SIZE bytes */ \
-    X(LEAVE_CALLBACK,     runtime_leave_callback,       "vb")
+    X(LEAVE_CALLBACK,     runtime_leave_callback,       "vb") \
+    X(CALLED_DELEGATE,    runtime_called_delegate,      "r")     /* the one that native code has just called */ \
+    X(CUSTOM_MARSHALER,   runtime_custom_marshaler,     "rllr")  /* its Type, its GetInstance or null, and a cookie */
 // clang-format on
 
 enum { IR_CALLBACK_FRAME_SIZE = 256 };

@@ -1,6 +1,7 @@
 #include "runtime/helpers.h"
 
 #include "runtime/exception.h"
+#include "runtime/marshalling.h"
 #include "runtime/method.h"
 #include "runtime/thread.h"
 

@@ -132,6 +132,8 @@ static Method *decode_method(Decoder *decoder, ImageKey key) {
         return NULL;
     if (type_is_array(owner))
         return method_of_array(owner, kind, words[2]);
+    if (kind == METHOD_STRUCT_MARSHALLING)
+        return method_of_struct_marshalling(owner);
     Method *method = method_from_definition(owner, words[2], &decoder->error);
     if (method && arguments.count)
         method = method_instantiate(method, arguments, &decoder->error);

@@ -19,6 +19,7 @@ typedef enum MethodKind {
     METHOD_DELEGATE_MULTICAST,    /* variant of Invoke: calls each delegate of _invocationList */
     METHOD_DELEGATE_NATIVE,       /* variant of Invoke: calls the native function in _methodPtrAux */
     METHOD_CALLBACK,              /* variant that native code calls, in the native convention */
+    METHOD_STRUCT_MARSHALLING,    /* has no token: converts the fields of its owner to or from native memory */
     METHOD_DYNAMIC,               /* a DynamicMethod */
 } MethodKind;
 
@@ -91,6 +92,8 @@ Method *method_from_definition(Type *owner, MdToken token, Error *error);
 Method *method_instantiate(Method *method, TypeList arguments, Error *error);
 Method *method_variant(Method *method, MethodKind kind); /* METHOD_DECLARED undoes it */
 Method *method_of_array(Type *array, MethodKind kind, uint32_t constructor_parameters);
+/* Static, and as CoreLib calls it: void (ref byte fields, nint native, int operation, ref object cleanupList). */
+Method *method_of_struct_marshalling(Type *owner);
 /* A new static METHOD_DYNAMIC on the module's <Module> type. `name` is copied; `signature` must live as long as the
  * loader. `payload` is the caller's own. */
 Method *method_create_dynamic(Module *module, const char *name, const Signature *signature, void *payload,

@@ -29,6 +29,10 @@ static bool is_array_kind(MethodKind kind) {
     return kind >= METHOD_ARRAY_GET && kind <= METHOD_ARRAY_CONSTRUCTOR;
 }
 
+static bool has_no_row(MethodKind kind) {
+    return is_array_kind(kind) || kind == METHOD_STRUCT_MARSHALLING || kind == METHOD_DYNAMIC;
+}
+
 static TypeList method_arguments(const Method *method) {
     return (TypeList){method->arguments, method->argument_count};
 }
@@ -69,7 +73,7 @@ static Method *create_method(const MethodKey *key, uint64_t hash) {
         block->arguments[i] = key->arguments.items[i];
         method->traits |= block->arguments[i]->traits & CONTAINED_TRAITS;
     }
-    if (key->kind == METHOD_DYNAMIC) {
+    if (key->kind == METHOD_DYNAMIC || key->kind == METHOD_STRUCT_MARSHALLING) {
         method->attributes = MD_ACCESS_PUBLIC | MD_METHOD_STATIC;
     } else if (is_array_kind(key->kind)) {
         method->attributes = MD_ACCESS_PUBLIC | (key->kind == METHOD_ARRAY_CONSTRUCTOR ? MD_METHOD_RT_SPECIAL_NAME : 0);
@@ -156,16 +160,19 @@ Method *method_instantiate(Method *method, TypeList arguments, Error *error) {
 }
 
 Method *method_variant(Method *method, MethodKind kind) {
-    if (method->kind == kind ||
-        (kind == METHOD_DECLARED && (is_array_kind(method->kind) || method->kind == METHOD_DYNAMIC)))
+    if (method->kind == kind || (kind == METHOD_DECLARED && has_no_row(method->kind)))
         return method;
-    ASSERT(!is_array_kind(method->kind) && method->kind != METHOD_DYNAMIC);
+    ASSERT(!has_no_row(method->kind));
     return intern(&(MethodKey){method->owner, method->token, kind, method_arguments(method)});
 }
 
 Method *method_of_array(Type *array, MethodKind kind, uint32_t constructor_parameters) {
     ASSERT(type_is_array(array) && is_array_kind(kind));
     return intern(&(MethodKey){array, kind == METHOD_ARRAY_CONSTRUCTOR ? constructor_parameters : 0, kind, {0}});
+}
+
+Method *method_of_struct_marshalling(Type *owner) {
+    return intern(&(MethodKey){owner, 0, METHOD_STRUCT_MARSHALLING, {0}});
 }
 
 /* A vector of vectors has a constructor for each level, and any other array one with lower bounds. */
@@ -212,7 +219,7 @@ void *method_dynamic_payload(const Method *method) {
 }
 
 Method *method_definition(Method *method) {
-    if (is_array_kind(method->kind) || method->kind == METHOD_DYNAMIC)
+    if (has_no_row(method->kind))
         return method;
     Error error;
     Method *definition = method_from_definition(type_definition(method->owner), method->token, &error);
@@ -222,6 +229,8 @@ Method *method_definition(Method *method) {
 const char *method_name(const Method *method) {
     if (is_array_kind(method->kind))
         return array_method_names[method->kind];
+    if (method->kind == METHOD_STRUCT_MARSHALLING)
+        return "Marshal";
     if (method->kind == METHOD_DYNAMIC)
         return method->details->dynamic->name;
     return md_get_string(module_metadata(method_module(method)), method->token, MD_METHOD_DEF_NAME);
@@ -263,7 +272,20 @@ static const Signature *array_method_signature(const Method *method, Error *erro
     return arena_copy(loader_arena(loader), &signature, sizeof signature);
 }
 
+static const Signature *struct_marshalling_signature(Loader *loader, Error *error) {
+    Type *byref = type_make(TYPE_BYREF, loader_known(loader, KNOWN_UINT8), 0, error);
+    if (!byref || !type_load(byref, error))
+        return NULL;
+    Type *parameters[] = {byref, loader_known(loader, KNOWN_NATIVE_INT), loader_known(loader, KNOWN_INT32), byref};
+    Signature signature = {
+        .result = loader_known(loader, KNOWN_VOID),
+        .parameters = {arena_copy(loader_arena(loader), parameters, sizeof parameters), COUNT_OF(parameters)}};
+    return arena_copy(loader_arena(loader), &signature, sizeof signature);
+}
+
 static const Signature *declared_signature(const Method *method, Error *error) {
+    if (method->kind == METHOD_STRUCT_MARSHALLING)
+        return struct_marshalling_signature(type_loader(method->owner), error);
     Module *module = method_module(method);
     SignatureScope scope = {module->loader, module, method_context(method), false};
     Bytes blob = md_get_blob(module_metadata(module), method->token, MD_METHOD_DEF_SIGNATURE);

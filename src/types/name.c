@@ -16,6 +16,7 @@ static const char *const variant_names[] = {
     [METHOD_DELEGATE_MULTICAST] = "multicast",
     [METHOD_DELEGATE_NATIVE] = "native",
     [METHOD_CALLBACK] = "callback",
+    [METHOD_STRUCT_MARSHALLING] = "struct",
     [METHOD_DYNAMIC] = "dynamic",
 };
 

@@ -49,7 +49,7 @@ Type *type_identify_canonical(Type *type) {
 
 static bool is_never_shared(const Method *method) {
     return method->traits & TRAIT_OPEN || method->kind == METHOD_INSTANTIATING || method->kind == METHOD_CALLBACK ||
-           (method->kind == METHOD_UNBOXING && method->argument_count);
+           method->kind == METHOD_STRUCT_MARSHALLING || (method->kind == METHOD_UNBOXING && method->argument_count);
 }
 
 bool method_needs_exact_form(const Method *method) {

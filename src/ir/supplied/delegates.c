@@ -105,7 +105,7 @@ IrFunction *delegate_body(Stub *stub) {
     case METHOD_DELEGATE_MULTICAST:
         return multicast_body(stub);
     case METHOD_DELEGATE_NATIVE:
-        return native_delegate_body(stub, auxiliary_pointer(stub));
+        return marshal_delegate_body(stub, auxiliary_pointer(stub));
     default:
         /* .NET has no BeginInvoke or EndInvoke either. */
         return delegate_expand(&stub->builder, stub->method, stub->arguments, &result)

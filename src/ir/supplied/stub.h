@@ -45,10 +45,12 @@ bool delegate_is_supplied(const Method *method);
 MUST_USE bool delegate_expand(IrBuilder *builder, Method *method, const IrValue *arguments, IrValue *result);
 IrFunction *delegate_body(Stub *stub);
 
-IrFunction *native_import_body(Stub *stub);
+/* These four are made in ir/marshal/. */
+IrFunction *marshal_struct_body(Stub *stub);
+IrFunction *marshal_import_body(Stub *stub);
 /* Calls `address` with the arguments of a delegate's Invoke. */
-IrFunction *native_delegate_body(Stub *stub, IrValue address);
-IrFunction *native_callback_body(Method *method, const Signature *signature);
+IrFunction *marshal_delegate_body(Stub *stub, IrValue address);
+IrFunction *marshal_callback_body(Method *method, const Signature *signature);
 
 /* The method's UnsafeAccessorAttribute, or 0. */
 MdToken accessor_attribute(Method *method);

@@ -65,7 +65,7 @@ static bool is_qcall(Method *method) {
 
 static IrFunction *variant_body(const IrEnvironment *environment, Method *method, const Signature *signature) {
     if (method->kind == METHOD_CALLBACK)
-        return native_callback_body(method, signature);
+        return marshal_callback_body(method, signature);
     if (method->kind == METHOD_INSTANTIATING)
         return instantiating_body(method);
     Stub stub = stub_begin(environment, method, signature);
@@ -76,6 +76,8 @@ static IrFunction *variant_body(const IrEnvironment *environment, Method *method
         return stub_return(&stub, array_access(&stub.builder, method, stub.arguments));
     case METHOD_ARRAY_CONSTRUCTOR: /* an array cannot be constructed in place: `newobj` does not come here */
         return stub_throw_fault(&stub, FAULT_NOT_SUPPORTED);
+    case METHOD_STRUCT_MARSHALLING:
+        return marshal_struct_body(&stub);
     case METHOD_UNBOXING:
         return unboxing_body(&stub);
     default:
@@ -102,7 +104,7 @@ static IrFunction *declared_body(const IrEnvironment *environment, Method *metho
         return delegate_body(&stub);
     if (is_internal)
         return stub_throw_unimplemented(&stub);
-    return is_import ? native_import_body(&stub) : accessor_body(&stub, accessor);
+    return is_import ? marshal_import_body(&stub) : accessor_body(&stub, accessor);
 }
 
 IrFunction *ir_supply_body(const IrEnvironment *environment, Method *method) {

@@ -251,6 +251,8 @@ Method *scan_method(Scanner *scanner) {
     Method *method = NULL;
     if (is_array_method && type_is_array(owner))
         return method_of_array(owner, kind, token);
+    if (kind == METHOD_STRUCT_MARSHALLING)
+        return method_of_struct_marshalling(owner);
     if (!is_array_method && kind != METHOD_DYNAMIC && owner->kind == TYPE_NAMED)
         method = token ? method_from_definition(owner, token, scanner->error) : type_find_method(owner, name, NULL);
     if (!method) {

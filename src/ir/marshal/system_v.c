@@ -1,6 +1,6 @@
 /* The System V x86-64 ABI, section 3.2.3. The Shape lists the integer registers, then the float registers, then the
  * words of the stack. When there are such words the registers are all filled, which is what sends the words there. */
-#include "ir/supplied/native_layout.h"
+#include "ir/marshal/native_layout.h"
 
 enum { WORD_SIZE = 8, MOST_REGISTER_WORDS = 2 };
 
@@ -23,48 +23,33 @@ static WordClass class_of(Scalar scalar) {
     return scalar == SCALAR_FLOAT32 || scalar == SCALAR_FLOAT64 ? CLASS_FLOAT : CLASS_INTEGER;
 }
 
-static uint32_t count_instance_fields(FieldList fields) {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < fields.count; i++)
-        count += fields.items[i].storage == FIELD_INSTANCE;
-    return count;
-}
-
-static void classify_member(Classification *classification, Type *type, uint32_t offset) {
-    if (type->scalar != SCALAR_NONE) {
-        classification->is_in_memory |= offset % scalar_size(type->scalar) != 0;
-        WordClass *word = &classification->words[MIN(offset / WORD_SIZE, MOST_REGISTER_WORDS - 1)];
-        *word = MAX(*word, class_of(type->scalar));
-        return;
+/* As in CoreCLR, a word of padding after the last member has that member's class. */
+static void classify_members(Classification *classification, NativeType type) {
+    NativeMember last = {SCALAR_INT64, 0};
+    for (const NativeMember *member = type.members; member != type.members + type.member_count; member++) {
+        classification->is_in_memory |= member->offset % scalar_size(member->scalar) != 0;
+        WordClass *word = &classification->words[MIN(member->offset / WORD_SIZE, MOST_REGISTER_WORDS - 1)];
+        *word = MAX(*word, class_of(member->scalar));
+        if (member->offset >= last.offset)
+            last = *member;
     }
-    FieldList fields = type_fields(type);
-    /* A fixed buffer or an inline array declares its first element alone. */
-    bool repeats = count_instance_fields(fields) == 1;
-    for (uint32_t i = 0; i < fields.count; i++) {
-        Field *field = &fields.items[i];
-        Error error;
-        Type *member = field->storage == FIELD_INSTANCE ? field_type(field, &error) : NULL;
-        if (!member)
-            continue;
-        uint32_t end = repeats && type->value_size % member->value_size == 0 ? type->value_size : field->offset + 1;
-        for (uint32_t at = field->offset; at < end; at += member->value_size)
-            classify_member(classification, member, offset + at);
-    }
+    if (classification->words[1] == CLASS_EMPTY)
+        classification->words[1] = class_of(last.scalar);
 }
 
 static Classification classify(NativeType type) {
-    if (!type.structure)
+    if (!type.struct_size)
         return (Classification){.word_count = type.scalar != SCALAR_NONE, .words = {class_of(type.scalar)}};
-    Classification classification = {.word_count = (type.structure->value_size + WORD_SIZE - 1) / WORD_SIZE};
+    Classification classification = {.word_count = (type.struct_size + WORD_SIZE - 1) / WORD_SIZE};
     classification.is_in_memory = classification.word_count > MOST_REGISTER_WORDS;
     if (!classification.is_in_memory)
-        classify_member(&classification, type.structure, 0);
+        classify_members(&classification, type);
     return classification;
 }
 
 /* Small integers travel as 32 bits, since C does not promise to extend them. */
 static Scalar register_scalar(NativeType type, WordClass word) {
-    if (type.structure)
+    if (type.struct_size)
         return word == CLASS_FLOAT ? SCALAR_FLOAT64 : SCALAR_INT64;
     return scalar_size(type.scalar) < sizeof(int32_t) ? SCALAR_INT32 : type.scalar;
 }
@@ -100,7 +85,7 @@ static void place_argument(Placement *placement, int32_t argument, NativeType ty
         }
         return;
     }
-    if (type.structure && type.structure->alignment > WORD_SIZE && placement->stack.count % 2)
+    if (type.alignment > WORD_SIZE && placement->stack.count % 2)
         place(placement->arena, &placement->stack, NATIVE_PADDING, 0, SCALAR_INT64);
     for (uint32_t i = 0; i < classification.word_count; i++)
         place(placement->arena, &placement->stack, argument, i, SCALAR_INT64);

@@ -4,10 +4,21 @@
 
 #include "ir/ir.h"
 
-/* A C value: a scalar, a struct whose managed and native layouts are the same, or, with neither, void. */
+typedef struct NativeMember {
+    Scalar scalar;
+    uint32_t offset;
+} NativeMember;
+
+/* No convention looks inside a larger struct. */
+enum { NATIVE_LARGEST_DESCRIBED = 32 };
+
+/* A C value: a scalar, a struct or, with neither, void. */
 typedef struct NativeType {
     Scalar scalar;
-    Type *structure;
+    uint32_t struct_size;
+    uint32_t alignment;
+    const NativeMember *members; /* a small struct's scalars, at any depth */
+    uint32_t member_count;
 } NativeType;
 
 enum { NATIVE_PADDING = -1, NATIVE_RESULT_BUFFER = -2 };
