@@ -15,12 +15,13 @@ from .shell import BUILD, JOBS, TOOLS, Failure
 from .suites import command_line_tests, framework_tests, unit_tests
 
 LONG_MODES = ["random:2", "random:3", "random:4"]
+WEB_MODES = ["none", "full", "random:1"]
 SUITES: dict[str, Callable[[], list[Test]]] = {
     "lint": lambda: lint_tests([]),
     "unit": unit_tests,
     "framework": framework_tests,
     "cli": command_line_tests,
-    "programs": lambda: program_tests([], USUAL_MODES),
+    "programs": lambda: program_tests([], USUAL_MODES, builds_web=False),
 }
 
 
@@ -32,7 +33,8 @@ def run_tests(options: argparse.Namespace) -> int:
     for name in options.suites or SUITES:
         runner.run_suite(name, [test for test in SUITES[name]() if options.match in test.name])
     if options.long:
-        runner.run_suite("more random halves", program_tests([], LONG_MODES))
+        runner.run_suite("more random halves", program_tests([], LONG_MODES, builds_web=False))
+        runner.run_suite("compiled web programs", program_tests(["web/"], WEB_MODES))
     return runner.finish()
 
 
@@ -57,7 +59,7 @@ def make_parser() -> argparse.ArgumentParser:
     command = commands.add_parser("test", parents=[running], help="run suites of tests")
     command.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)}; all by default")
     command.add_argument("-k", "--match", default="", metavar="TEXT", help="only tests with this in their name")
-    command.add_argument("--long", action="store_true", help="also compile the programs with more random seeds")
+    command.add_argument("--long", action="store_true", help="also compile the web programs, and use more random seeds")
     command.set_defaults(run=run_tests)
 
     command = commands.add_parser("programs", parents=[running], help="compare programs under kiln and dotnet")

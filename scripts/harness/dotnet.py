@@ -6,6 +6,8 @@ Comments in a source file give options, one to a line:
     // framework: aspnet        also reference Microsoft.AspNetCore.App
     // optimize: off            compile as a Debug build would
     // compiler: -debug-        more flags for csc or ilasm
+    // reference: a/B.cs        libraries in tests/fixtures to compile against; each goes beside the program,
+    // resource: a/B.cs         unless it is among these, which are embedded as a/B.dll and a/B.pdb
 """
 
 import fcntl
@@ -13,6 +15,7 @@ import hashlib
 import json
 import re
 import shlex
+import shutil
 from functools import cache
 from pathlib import Path
 
@@ -82,9 +85,20 @@ def csc_command(source: Path, dll: Path) -> list[str]:
     return ["dotnet", str(sdk_directory() / "Roslyn/bincore/csc.dll"), *flags, str(usings)]
 
 
+def libraries(source: Path, kind: str) -> dict[str, Path]:
+    return {name: compile_program(ROOT / "tests/fixtures" / name) for name in option(source, kind)}
+
+
+def library_flags(source: Path) -> list[str]:
+    flags = [f'-r:"{library}"' for library in libraries(source, "reference").values()]
+    for name, library in libraries(source, "resource").items():
+        flags += [f'-resource:"{library.with_suffix(end)}",{Path(name).with_suffix(end)}' for end in (".dll", ".pdb")]
+    return flags
+
+
 def compiler_command(source: Path, dll: Path) -> list[str]:
     start = ["ilasm", "-quiet", "-exe", f"-output={dll}"] if source.suffix == ".il" else csc_command(source, dll)
-    return [*start, *option(source, "compiler"), str(source)]
+    return [*start, *library_flags(source), *option(source, "compiler"), str(source)]
 
 
 def write_runtime_config(source: Path, dll: Path) -> None:
@@ -104,7 +118,9 @@ def compile_program(source: Path) -> Path:
     with dll.with_suffix(".stamp").open("a+") as stamp:
         fcntl.flock(stamp, fcntl.LOCK_EX)
         command = compiler_command(source, dll)
-        key = hashlib.sha256(source.read_bytes() + repr(command).encode()).hexdigest()
+        references, resources = libraries(source, "reference"), libraries(source, "resource")
+        inputs = b"".join(file.read_bytes() for file in (source, *references.values(), *resources.values()))
+        key = hashlib.sha256(inputs + repr(command).encode()).hexdigest()
         stamp.seek(0)
         if stamp.read() != key or not dll.exists():
             stamp.truncate(0)
@@ -113,5 +129,7 @@ def compile_program(source: Path) -> Path:
             if not dll.exists():
                 raise Failure(f"{source.name} did not compile\n{outcome.text}")
             write_runtime_config(source, dll)
+            for name in references.keys() - resources.keys():
+                shutil.copy(references[name], folder)
             stamp.write(key)
     return dll

@@ -77,10 +77,12 @@ def compare(source: Path, mode: str) -> None:
         require_same(expected, run_program(command, source))
 
 
-def program_tests(filters: Sequence[str], modes: Sequence[str]) -> list[Test]:
+def program_tests(filters: Sequence[str], modes: Sequence[str], builds_web: bool = True) -> list[Test]:
+    """Building a program of web/ compiles much of ASP.NET Core, which takes minutes."""
     sources = find_sources(PROGRAMS, filters)
     return [
         Test(f"{source.parent.name}/{source.name} ({mode})", partial(compare, source, mode))
         for mode in modes
         for source in sources
+        if builds_web or mode == "run" or source.parent != PROGRAMS / "web"
     ]

@@ -34,7 +34,12 @@ typedef struct TierWork {
     uint32_t total;
 } TierWork;
 
-static bool is_chosen(const AotOptions *options, const Method *method) {
+/* An assembly that is missing now may be supplied by the program's own resolver, so its users are interpreted. */
+static bool is_chosen(const AotOptions *options, const Reached *reached) {
+    const Method *method = reached->method;
+    const Error *failure = reached->function->failure;
+    if (failure && failure->kind == ERROR_FILE_NOT_FOUND)
+        return false;
     return options->mode == AOT_FULL ||
            (options->mode == AOT_RANDOM_HALF && hash_combine(options->seed, method->hash) % 2);
 }
@@ -58,7 +63,7 @@ static int compare_methods(const void *left, const void *right) {
 static void choose_methods(Compilation *compilation) {
     ARRAY_EACH (item, &compilation->reached) {
         Reached *reached = *item;
-        if (is_chosen(compilation->options, reached->method)) {
+        if (is_chosen(compilation->options, reached)) {
             ARRAY_PUSH(&compilation->arena, &compilation->compiled, reached);
         } else {
             ir_function_free(reached->function);

@@ -20,7 +20,7 @@ const EmbeddedModule *image_module(const ImageWriter *writer, const Module *modu
     return embedded;
 }
 
-/* Whether the assembly can ask for another by a name that it works out while it runs. */
+/* Whether the assembly can ask for another that is not known until it runs, and that may need any of the framework. */
 static bool loads_by_name(const MdImage *metadata) {
     static const struct {
         const char *type;
@@ -29,7 +29,22 @@ static bool loads_by_name(const MdImage *metadata) {
         {"Type", "GetType"},
         {"Assembly", "Load"},
         {"AppDomain", "Load"},
+        {"Assembly", "LoadFrom"},
+        {"Assembly", "LoadFile"},
+        {"Assembly", "UnsafeLoadFrom"},
+        {"Assembly", "LoadWithPartialName"},
+        {"AppDomain", "ExecuteAssembly"},
+        {"AppDomain", "ExecuteAssemblyByName"},
+        {"AppDomain", "CreateInstance"},
+        {"AppDomain", "CreateInstanceAndUnwrap"},
+        {"AppDomain", "CreateInstanceFrom"},
+        {"AppDomain", "CreateInstanceFromAndUnwrap"},
+        {"Activator", "CreateInstanceFrom"},
         {"AssemblyLoadContext", "LoadFromAssemblyName"},
+        {"AssemblyLoadContext", "LoadFromAssemblyPath"},
+        {"AssemblyLoadContext", "LoadFromNativeImagePath"},
+        {"AssemblyLoadContext", "LoadFromStream"},
+        {"AssemblyDependencyResolver", ".ctor"}, /* which kiln serves with System.Text.Json */
     };
     MD_EACH (member, md_all_rows(metadata, MD_TABLE_MEMBER_REF)) {
         const char *type = md_type_name(metadata, md_get(metadata, member, MD_MEMBER_REF_CLASS)).name;

@@ -60,14 +60,18 @@ static LLVMValueRef record_chain(Emitter *emitter) {
     return unit_thread_local(emitter->unit, "runtime_frame_records");
 }
 
+/* The collector may follow the chain at any time. */
+static void store_in_order(Emitter *emitter, LLVMValueRef value, LLVMValueRef pointer, int64_t offset) {
+    LLVMSetVolatile(emit_store(emitter, value, pointer, offset, ALIAS_ANY), true);
+}
+
 void emit_link_record(Emitter *emitter) {
     if (!emitter->record_size || emitter->filter)
         return;
     LLVMValueRef previous = emit_load(emitter, emitter->unit->pointer, record_chain(emitter), 0, ALIAS_ANY);
-    emit_store(emitter, previous, emitter->record, offsetof(FrameRecord, previous), ALIAS_ANY);
-    emit_store(emitter, unit_int64(emitter->unit, RECORD_FILTERS), emitter->record, offsetof(FrameRecord, kind),
-               ALIAS_ANY);
-    emit_store(emitter, emitter->record, record_chain(emitter), 0, ALIAS_ANY);
+    store_in_order(emitter, previous, emitter->record, offsetof(FrameRecord, previous));
+    store_in_order(emitter, unit_int64(emitter->unit, RECORD_FILTERS), emitter->record, offsetof(FrameRecord, kind));
+    store_in_order(emitter, emitter->record, record_chain(emitter), 0);
 }
 
 void emit_unlink_record(Emitter *emitter) {

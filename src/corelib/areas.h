@@ -6,6 +6,8 @@
     X(activation) \
     X(assembly) \
     X(attribute_builder) \
+    X(binder) \
+    X(components) \
     X(custom_attribute) \
     X(delegate) \
     X(diagnostics) \
@@ -15,6 +17,7 @@
     X(field_handle) \
     X(gc) \
     X(gc_handles) \
+    X(images) \
     X(invoke) \
     X(load_context) \
     X(marshal) \

@@ -28,7 +28,7 @@ Type *corelib_first_type_argument(Type *type) {
     return type->arguments[0];
 }
 
-/* Nothing is ever unloaded, so no type needs an object to keep it alive. */
+/* Only CoreCLR's own code for runtime-async methods asks. */
 void *corelib_loader_allocator_handle(UNUSED Type *type) {
     return NULL;
 }

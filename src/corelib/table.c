@@ -82,8 +82,8 @@ const NativeFunction *corelib_find_native(Method *method) {
     Module *module = method_module(method);
     if (method->kind != METHOD_DECLARED || module != module->loader->corelib)
         return NULL;
-    const EntryPoint *entry = method->attributes & MD_METHOD_PINVOKE
-                                  ? find_qcall(method)
-                                  : map_find(entry_points(), hash_string(method_name(method)), matches_method, method);
+    const EntryPoint *entry = method->attributes & MD_METHOD_PINVOKE ? find_qcall(method) : NULL;
+    if (!entry)
+        entry = map_find(entry_points(), hash_string(method_name(method)), matches_method, method);
     return entry ? &entry->function : NULL;
 }

@@ -20,7 +20,16 @@ void gc_start(void) {
     gc_stress_start();
 }
 
+/* Dependent handles and groups may each lead to more of the other. */
+static void finish_marking(bool is_full) {
+    gc_mark_drain();
+    do
+        gc_mark_dependents(is_full);
+    while (gc_mark_groups());
+}
+
 static void mark_strongly(bool is_full) {
+    gc_prepare_groups(is_full);
     if (is_full)
         gc_clean_cards();
     else
@@ -28,8 +37,7 @@ static void mark_strongly(bool is_full) {
     gc_mark_roots();
     gc_mark_handles(is_full);
     gc_mark_finalizer_queue();
-    gc_mark_drain();
-    gc_mark_dependents(is_full);
+    finish_marking(is_full);
 }
 
 static void mark(bool is_full) {
@@ -39,9 +47,9 @@ static void mark(bool is_full) {
     gc_clear_dead_handles(GC_HANDLE_WEAK, is_full);
     if (gc_queue_finalizers(is_full)) {
         gc_request_finalizer_thread();
-        gc_mark_drain();
-        gc_mark_dependents(is_full);
+        finish_marking(is_full);
     }
+    gc_end_groups();
     gc_clear_dead_handles(GC_HANDLE_WEAK_TRACKING_RESURRECTION, is_full);
     gc_clear_dead_handles(GC_HANDLE_DEPENDENT, is_full);
     gc_age_handles();

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gc/control.h"
+#include "gc/group.h"
 #include "gc/heap.h"
 #include "gc/list.h"
 #include "platform/thread.h"
@@ -20,6 +21,8 @@ typedef struct Mutator {
     GcRun other_runs[GC_CLASS_COUNT - GC_INLINE_CLASS_COUNT];
     Span *spans[GC_CLASS_COUNT]; /* the ones that it owns */
     uint64_t granted;            /* bytes ever put into its runs, less those taken out again */
+    GcFrameWalker *walk_frames;  /* may be NULL */
+    void *frames;
     struct Mutator *next;
 } Mutator;
 
@@ -54,6 +57,14 @@ void gc_start_markers(void);
 /* roots.c */
 
 void gc_mark_roots(void);
+
+/* group.c */
+
+/* Before anything is marked. */
+void gc_prepare_groups(bool is_full);
+/* Marks from the groups that have been reached since the last call. True if there were any. */
+bool gc_mark_groups(void);
+void gc_end_groups(void);
 
 /* handles.c. Unless `is_full`, only handles that were set since the last collection are looked at. */
 

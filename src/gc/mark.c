@@ -88,7 +88,11 @@ TRACE_INLINE void trace_item(Marker *marker, uint8_t *item) {
     if (UNLIKELY((uintptr_t)item & SLICE_TAG)) {
         Object *array = heap_find_object(item);
         trace_array_from(marker, array, (size_t)(item - trace_elements(array)) / trace_element_size(array));
-    } else if (!type_is_array(object->type)) {
+        return;
+    }
+    if (UNLIKELY(type_has(object->type, TRAIT_COLLECTIBLE)))
+        gc_reach_type(object->type);
+    if (!type_is_array(object->type)) {
         trace_object(object, visit, marker);
     } else if (trace_array_has_references(object)) {
         trace_array_from(marker, object, 0);

@@ -1,6 +1,7 @@
 #include "host/host.h"
 
 #include "corelib/corelib.h"
+#include "corelib/loading/loading.h"
 #include "gc/control.h"
 #include "interp/interp.h"
 #include "platform/file.h"
@@ -58,6 +59,33 @@ static void add_assembly_paths(Properties *properties, const Program *program) {
     text_free(&paths);
 }
 
+/* A shared framework's lies in NAME/VERSION/NAME.deps.json. */
+static const char *framework_deps_file(Arena *arena, const Module *module) {
+    const char *directory = path_directory(arena, module->path);
+    return arena_format(arena, "%s/%s.deps.json", directory, path_name(path_directory(arena, directory)));
+}
+
+/* The application's, and then those of its frameworks, which an executable holds within itself instead. */
+static void add_deps_files(Properties *properties, const Program *program) {
+    Arena *arena = properties->arena;
+    const char *files = arena_format(arena, "%s%s.deps.json", runtime.base_directory, program->modules[0].name);
+    const Module *corelib = runtime_loader.corelib;
+    const char *base = corelib->path ? framework_deps_file(arena, corelib) : "";
+    size_t base_length = (size_t)(path_name(base) - base);
+    for (const Module *module = program->modules; *base && module != program->modules + program->module_count;
+         module++) {
+        if (!module->is_framework || strncmp(module->path, base, base_length) == 0)
+            continue;
+        const char *file = framework_deps_file(arena, module);
+        if (!strstr(files, file) && file_exists(file))
+            files = arena_format(arena, "%s;%s", files, file);
+    }
+    bool is_shared = *base && file_exists(base);
+    add_host_property(properties, "APP_CONTEXT_DEPS_FILES",
+                      is_shared ? arena_format(arena, "%s;%s", files, base) : files);
+    add_host_property(properties, "FX_DEPS_FILE", is_shared ? base : "");
+}
+
 static void set_up_properties(Arena *arena, const Program *program) {
     Properties properties = {.arena = arena};
     for (uint32_t i = 0; i < program->setting_count; i++)
@@ -68,6 +96,7 @@ static void set_up_properties(Arena *arena, const Program *program) {
     add_host_property(&properties, "PLATFORM_RESOURCE_ROOTS", "");
     add_host_property(&properties, "PROBING_DIRECTORIES", "");
     add_assembly_paths(&properties, program);
+    add_deps_files(&properties, program);
     void (*set_up)(uint16_t **, uint16_t **, uint32_t) = bound_entry(&set_up_context);
     set_up(properties.names.items, properties.values.items, properties.names.count);
 }
@@ -151,6 +180,7 @@ void host_run(const Program *program, const char *path, int argument_count, char
         .base_directory = base_directory_of(&arena, path),
         .environment = {.find_native = corelib_find_native, .find_setting = find_setting},
         .engine = interp_engine(),
+        .ask_for_reference = loading_ask_for_reference,
     };
     const char *wants_statistics = getenv("KILN_STATS");
     if (wants_statistics && strcmp(wants_statistics, "1") == 0)

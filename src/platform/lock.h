@@ -12,3 +12,5 @@ typedef struct Lock {
 /* Both preserve errno. */
 void lock_acquire(Lock *lock);
 void lock_release(Lock *lock);
+/* By the calling thread. */
+bool lock_is_held(const Lock *lock);

@@ -2,11 +2,9 @@
 
 #include "project/files.h"
 #include "project/json_file.h"
+#include "types/target.h"
 
 #include <string.h>
-
-/* The runtime identifiers that the host accepts for linux-x64, best first. */
-static const char *const compatible_runtimes[] = {"linux-x64", "linux", "unix-x64", "unix", "any"};
 
 typedef struct Library {
     Project *project;
@@ -67,8 +65,8 @@ static bool add_specific_assets(const Library *library, const char *type, const 
 
 /* A library's assets for the best runtime replace all its others of that type. */
 static void add_assets(const Library *library, const char *type) {
-    for (size_t i = 0; i < COUNT_OF(compatible_runtimes); i++) {
-        if (add_specific_assets(library, type, compatible_runtimes[i]))
+    for (const char *const *runtime = target_current()->compatible_runtimes; *runtime; runtime++) {
+        if (add_specific_assets(library, type, *runtime))
             return;
     }
     const char *asset;

@@ -1,6 +1,7 @@
 #include "runtime/delegate.h"
 
 #include "runtime/binding.h"
+#include "runtime/collectible.h"
 #include "runtime/dispatch.h"
 #include "runtime/exception.h"
 #include "runtime/method.h"
@@ -12,6 +13,7 @@ enum { NATIVE_DELEGATE_MARK = -1, ENTRY_ALIGNMENT = 16 };
 BIND_FIELD(target_field, "System.Delegate", "_target");
 BIND_FIELD(code_field, "System.Delegate", "_methodPtr");
 BIND_FIELD(auxiliary_field, "System.Delegate", "_methodPtrAux");
+BIND_FIELD(method_field, "System.Delegate", "_methodBase");
 BIND_FIELD(list_field, "System.MulticastDelegate", "_invocationList");
 BIND_FIELD(count_field, "System.MulticastDelegate", "_invocationCount");
 
@@ -55,13 +57,23 @@ static bool is_dispatched(const Method *method) {
            !type_has(method->owner, TRAIT_VALUE_TYPE);
 }
 
+/* A delegate keeps its method loaded. Returns whether the method is collectible. */
+static bool keep_loaded(Object *delegate, const Method *method) {
+    GcGroup *group = runtime_method_group(method);
+    if (group)
+        gc_store(bound_place(&method_field, delegate), runtime_group_keeper(group));
+    return group != NULL;
+}
+
 void runtime_bind_closed_delegate(Object *delegate, Object *target, Method *method) {
+    keep_loaded(delegate, method);
     if (target && is_dispatched(method))
         method = runtime_resolve_virtual(target, method);
     fill(delegate, target, runtime_entry(method_is_static(method) ? method : method_for_object(method)), NULL);
 }
 
 void runtime_bind_open_delegate(Object *delegate, Method *method) {
+    keep_loaded(delegate, method);
     if (!is_dispatched(method)) {
         fill_open(delegate, runtime_entry(method));
         return;
@@ -82,7 +94,7 @@ static Method *without_variant(Method *method) {
     return is_variant ? method_variant(method, METHOD_DECLARED) : method;
 }
 
-/* Returns whether the delegate is closed over the target and calls `entry` itself. */
+/* Returns whether the delegate is closed over the target, calls `entry` itself and holds nothing else. */
 static bool construct(Object *delegate, Object *target, void *entry) {
     if (!entry)
         runtime_throw_resource("System.ArgumentNullException", "ArgumentNull_Generic", "method");
@@ -91,6 +103,8 @@ static bool construct(Object *delegate, Object *target, void *entry) {
         runtime_throw_resource("System.ArgumentException", "Arg_DlgtTargMeth", NULL);
     Method *method = without_variant(body);
     bool is_instance = !method_is_static(method);
+    bool is_kept_by_target = is_instance && !method->argument_count;
+    bool needs_keeper = !is_kept_by_target && keep_loaded(delegate, method);
     uint32_t needed = runtime_signature(method)->parameters.count + is_instance;
     if (needed == runtime_signature(runtime_delegate_invoke(delegate->type))->parameters.count) {
         if (is_dispatched(method) && !(method->traits & TRAIT_SHARED))
@@ -104,7 +118,7 @@ static bool construct(Object *delegate, Object *target, void *entry) {
     void *code =
         is_instance && type_has(method->owner, TRAIT_VALUE_TYPE) ? runtime_entry(method_for_object(method)) : entry;
     fill(delegate, target, code, NULL);
-    return code == entry;
+    return code == entry && !needs_keeper;
 }
 
 /* Closures are made all the time, so each delegate type remembers the entry points that it was lately closed with. */

@@ -53,6 +53,7 @@ void runtime_prepare_foreign_throw(void) {
 
 Object *runtime_try(void (*body)(void *context), void *context) {
     CatchAllRecord record = {.record = {runtime_frame_records, RECORD_RUNTIME}};
+    __atomic_signal_fence(__ATOMIC_RELEASE); /* the collector may follow the chain at any time */
     runtime_frame_records = &record.record;
     Object *exception = machine_guard(&record.guard, body, context).exception;
     runtime_frame_records = record.record.previous;

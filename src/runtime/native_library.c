@@ -126,9 +126,9 @@ static Object *load_context(Object *assembly) {
     return ((Object * (*)(Object *)) bound_entry(&get_load_context))(assembly);
 }
 
-/* The program's own assemblies are in the default context, which never has an answer. */
+/* The default context never has an answer. */
 static void *ask_load_context(const LibraryRequest *request) {
-    if (runtime_program_has(request->module))
+    if (!request->module->context)
         return NULL;
     Object *context = load_context(runtime_assembly_object(request->module));
     void *(*load)(Object *, String *) = runtime_find_dynamic(context, bound_method(&load_in_context));

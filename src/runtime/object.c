@@ -2,6 +2,7 @@
 #include "runtime/object.h"
 
 #include "runtime/binding.h"
+#include "runtime/collectible.h"
 #include "runtime/dispatch.h"
 #include "runtime/exception.h"
 
@@ -16,6 +17,7 @@ enum {
 };
 
 BIND_TYPE(type_object_class, "System.RuntimeType");
+BIND_FIELD(type_object_keeper, "System.RuntimeType", "m_keepalive");
 BIND_FIELD(type_object_handle, "System.RuntimeType", "m_handle");
 
 static void *allocated(Object *object) {
@@ -151,16 +153,28 @@ int32_t runtime_identity_hash(Object *object) {
     return object && !hash ? 1 : hash;
 }
 
+static Object *publish_type_object(Type *type, Object *object) {
+    Object *earlier = NULL;
+    bool is_first = __atomic_compare_exchange_n(&type->auxiliary.type_object, &earlier, object, false, __ATOMIC_ACQ_REL,
+                                                __ATOMIC_ACQUIRE);
+    return is_first ? object : earlier;
+}
+
 static COLD Object *make_type_object(Type *type) {
     Object *object = runtime_new(bound_type(&type_object_class));
     FIELD_OF(void *, object, type_object_handle) = type_to_handle(runtime_load(type));
+    GcGroup *group = runtime_type_group(type);
+    if (group) {
+        gc_store(bound_place(&type_object_keeper, object), runtime_group_keeper(group));
+        runtime_link_groups(type);
+        gc_group_add_roots(group, (void *)&type->auxiliary.type_object, sizeof(Object *));
+        return publish_type_object(type, object);
+    }
     GcHandle root = gc_handle_new(GC_HANDLE_STRONG, object);
-    Object *earlier = NULL;
-    if (__atomic_compare_exchange_n(&type->auxiliary.type_object, &earlier, object, false, __ATOMIC_ACQ_REL,
-                                    __ATOMIC_ACQUIRE))
-        return object;
-    gc_handle_free(root);
-    return earlier;
+    Object *published = publish_type_object(type, object);
+    if (published != object)
+        gc_handle_free(root);
+    return published;
 }
 
 Object *runtime_type_object(Type *type) {

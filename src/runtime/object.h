@@ -60,7 +60,7 @@ Object *runtime_box(Type *type, const void *value);
 void runtime_unbox_nullable(void *destination, Type *nullable, Object *object);
 int32_t runtime_identity_hash(Object *object);
 
-/* The objects that stand for the loader's. A type has one, which lives as long as it does. */
+/* The objects that stand for the loader's. A type has one, which lives until it is unloaded. */
 Object *runtime_type_object(Type *type);
 Type *runtime_type_from_object(Object *runtime_type);
 Object *runtime_field_object(Type *owner, MdToken token); /* a RuntimeFieldInfoStub */

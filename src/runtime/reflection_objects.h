@@ -3,7 +3,7 @@
 
 #include "runtime/object.h"
 
-/* A module has one of each, which lives as long as it does. */
+/* A module has one of each, which lives until it is unloaded. */
 Object *runtime_assembly_object(Module *module);
 Object *runtime_module_object(Module *module);
 Module *runtime_module_from_assembly(Object *runtime_assembly);

@@ -2,6 +2,7 @@
 
 #include "platform/file.h"
 #include "runtime/binding.h"
+#include "runtime/collectible.h"
 #include "runtime/dispatch.h"
 #include "runtime/exception.h"
 #include "runtime/fatal.h"
@@ -47,10 +48,13 @@ void runtime_start(void) {
         thread_enlarge_stacks(INTERPRETED_FRAME_FACTOR);
     runtime_catch_fatal_signals();
     runtime_add_thread_hooks((ThreadHooks){runtime_fatal_attach_thread, runtime_fatal_detach_thread});
-    runtime_add_thread_hooks((ThreadHooks){NULL, runtime_free_thread_statics});
+    runtime_add_thread_hooks((ThreadHooks){runtime_watch_collectible_frames, runtime_free_thread_statics});
     gc_start();
     image_start();
-    LoaderHost host = {.find_module = find_module, .read_module = read_module, .type_loaded = type_loaded};
+    LoaderHost host = {.find_module = find_module,
+                       .read_module = read_module,
+                       .ask_for_reference = runtime.ask_for_reference,
+                       .type_loaded = type_loaded};
     if (runtime.program->image) {
         host.find_prebuilt_type = image_find_type;
         host.find_prebuilt_method = image_find_method;

@@ -38,6 +38,7 @@ typedef struct Runtime {
     const char *base_directory; /* ends in a slash */
     IrEnvironment environment;
     Engine engine;
+    Module *(*ask_for_reference)(void *unused, Module *module, MdToken reference, Error *error); /* for LoaderHost */
     int32_t exit_code; /* Environment.ExitCode */
 } Runtime;
 

@@ -1,6 +1,7 @@
 /* The memory of static fields. */
 #include "runtime/statics.h"
 
+#include "runtime/collectible.h"
 #include "runtime/exception.h"
 #include "runtime/runtime.h"
 
@@ -30,7 +31,8 @@ static const StaticsLayout *layout_of(Type *type) {
 static COLD uint8_t *allocate_statics(Type *type) {
     const StaticsLayout *layout = layout_of(type);
     size_t size = align_up(MAX(layout->size, 1U), BLOCK_ALIGNMENT);
-    uint8_t *statics = layout->holds_references ? gc_allocate_roots(size) : loader_allocate(&runtime_loader, size);
+    uint8_t *statics = layout->holds_references ? runtime_group_allocate(runtime_type_group(type), size)
+                                                : loader_allocate(&runtime_loader, size);
     if (layout->initial.size)
         memcpy(statics, layout->initial.data, layout->initial.size);
     uint8_t *earlier = NULL;
@@ -77,7 +79,11 @@ static COLD uint8_t *allocate_thread_statics(Type *type) {
         memset((void *)(table->blocks + table->count), 0, (count - table->count) * sizeof(uint8_t *));
         table->count = count;
     }
-    return table->blocks[index] = allocate_thread_block(size);
+    /* A block among the thread's own roots would keep a collectible type loaded. */
+    GcGroup *group = runtime_type_group(type);
+    table->blocks[index] =
+        group ? runtime_group_allocate(group, align_up(MAX(size, 1U), BLOCK_ALIGNMENT)) : allocate_thread_block(size);
+    return table->blocks[index];
 }
 
 uint8_t *runtime_thread_statics(Type *type) {

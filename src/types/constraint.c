@@ -27,7 +27,7 @@ static bool find_own_context(const Type *parameter, GenericContext *context, Err
 }
 
 static Type *load_constraint(Module *module, MdToken row, GenericContext context, Error *error) {
-    HOLD_LOADER(module->loader);
+    IN_ATTEMPTS(module->loader, load_constraint(module, row, context, error));
     MdToken token = md_get(module_metadata(module), row, MD_GENERIC_PARAM_CONSTRAINT_CONSTRAINT);
     Type *type = identify_type_token((SignatureScope){module->loader, module, context, false}, token, error);
     return type && type_load(type, error) ? type : NULL;

@@ -327,10 +327,12 @@ bool definition_prepare(Definition *definition, Error *error) {
         return fail_definition(error, definition, MESSAGE_RECURSIVE, NULL);
     loader->recursion++;
     definition->progress = PROGRESS_STARTED;
+    uint32_t put_off_count = loader->put_off_count;
     bool succeeded = definition_type(definition, error) && find_ancestors(definition, error) &&
                      classify(definition, error) && find_interfaces(definition, error) &&
                      definition_assign_slots(definition, error) &&
-                     (definition->module->is_framework || definition_validate(definition, error));
+                     (definition->module->is_framework || definition_validate(definition, error)) &&
+                     nothing_was_put_off(definition->module, put_off_count, error);
     definition->progress = succeeded ? PROGRESS_DONE : PROGRESS_NONE;
     loader->recursion--;
     return succeeded;

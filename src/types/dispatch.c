@@ -52,7 +52,7 @@ static Type *nearest_named(Type *type) {
 
 Method *type_slot_method(Type *type, uint32_t slot, Error *error) {
     ASSERT(slot < type->slot_count);
-    HOLD_LOADER(type_loader(type));
+    IN_ATTEMPTS(type_loader(type), type_slot_method(type, slot, error));
     const Virtual *body = prepared_definition_of(nearest_named(type))->slots[slot];
     return method_from_definition(type_ancestor_of(type, body->owner), body->token, error);
 }
@@ -263,7 +263,7 @@ static bool is_vector_call(const Type *type, const Virtual *target) {
 }
 
 Method *type_dispatch(Type *type, Method *method, Error *error) {
-    HOLD_LOADER(type_loader(type));
+    IN_ATTEMPTS(type_loader(type), type_dispatch(type, method, error));
     Call call = {type, method, as_virtual(method)};
     if (!call.target)
         return method_variant(method, METHOD_DECLARED);

@@ -81,7 +81,7 @@ Type *field_type(Field *field, Error *error) {
 
 bool field_data(Field *field, Bytes *data, Error *error) {
     Module *module = field->owner->module;
-    HOLD_LOADER(module->loader);
+    IN_ATTEMPTS(module->loader, field_data(field, data, error));
     Storage storage;
     if (!field_storage(field->owner, field->token, &storage, error))
         return false;
@@ -141,7 +141,7 @@ static bool place_initialized_statics(FieldList fields, StaticsLayout *layout, A
 
 const StaticsLayout *type_statics_layout(Type *type, Error *error) {
     Loader *loader = type_loader(type);
-    HOLD_LOADER(loader);
+    IN_ATTEMPTS(loader, type_statics_layout(type, error));
     TypeDetails *details = type_details(type);
     if (details->statics)
         return details->statics;

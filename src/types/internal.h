@@ -29,6 +29,18 @@ enum {
 
 typedef ARRAY(Type *) TypeArray;
 
+typedef struct Reference {
+    Module *module;
+    MdToken token; /* an AssemblyRef */
+} Reference;
+
+/* See reference.c. */
+typedef struct Attempt {
+    Loader *loader;
+    Reference wanted; /* the first that was put off */
+    struct Refusal *refusals;
+} Attempt;
+
 typedef struct LoaderDetails {
     Arena arena;
     Map types;               /* by hash */
@@ -38,6 +50,8 @@ typedef struct LoaderDetails {
     TypeArray scratch;       /* a stack of the argument lists being gathered */
     TypeArray loading;       /* what the type_load in progress will publish */
     uint32_t recursion;
+    Attempt *attempt;       /* of the thread that holds the lock; may be NULL */
+    uint32_t put_off_count; /* of references from modules that have a context */
     uint64_t dynamic_method_count;
     struct Definition *known[KNOWN_TYPE_COUNT];
 } LoaderDetails;
@@ -155,6 +169,21 @@ typedef struct MethodDetails {
 /* Holds the loader's lock until the enclosing block ends. */
 #define HOLD_LOADER(loader) Loader *held_loader __attribute__((cleanup(loader_unlock))) = loader_lock(loader)
 
+/* In place of HOLD_LOADER where a reference to another assembly may be met. `call` is the enclosing function's call of
+ * itself, which runs with the lock held, and is repeated for as long as that finds references to ask the host for. */
+#define IN_ATTEMPTS(owner, call)                      \
+    do {                                              \
+        Attempt attempt = {.loader = (owner)};        \
+        if (lock_is_held(&attempt.loader->lock))      \
+            break;                                    \
+        for (;;) {                                    \
+            attempt_begin(&attempt);                  \
+            __typeof__(call) attempt_result = (call); \
+            if (attempt_end(&attempt))                \
+                return attempt_result;                \
+        }                                             \
+    } while (0)
+
 static inline Loader *loader_lock(Loader *loader) {
     lock_acquire(&loader->lock);
     return loader;
@@ -206,6 +235,15 @@ Type *loader_identify_known(Loader *loader, KnownType known);
 KnownType known_from_element(uint8_t element);
 /* Needs no lock. */
 bool row_is_known(Module *module, MdToken token, KnownType known);
+
+/* reference.c */
+/* Takes the lock. */
+void attempt_begin(Attempt *attempt);
+/* Releases it. False when the work must be done again. */
+bool attempt_end(Attempt *attempt);
+/* Signatures match by their names alone while a reference is put off, which must not be remembered of a module whose
+ * context may have other types of those names. `earlier_count` is LoaderDetails.put_off_count before the matching. */
+MUST_USE bool nothing_was_put_off(Module *module, uint32_t earlier_count, Error *error);
 
 /* module.c */
 /* `token` is a TypeDef or a TypeRef. */

@@ -238,7 +238,7 @@ static void announce(Type *type) {
 
 /* The host may load more types when it is told of one. Those are published with the outermost load's. */
 static __attribute__((noinline)) bool load(Type *type, Error *error) {
-    HOLD_LOADER(type_loader(type));
+    IN_ATTEMPTS(type_loader(type), load(type, error));
     TypeArray *loading = &type_loader(type)->details->loading;
     uint32_t first = loading->count;
     if (!reach_all(type, error)) {

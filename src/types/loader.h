@@ -1,8 +1,8 @@
 /* The loader turns metadata into Types, Methods and Fields. One loader serves the compiler and the runtime.
  *
  * Everything it returns is unique, so pointers compare by identity, and lives as long as the loader.
- * All of types/ may be called from any thread, and never allocates managed objects or throws. A function that takes
- * an Error returns NULL or false after filling it. */
+ * All of types/ may be called from any thread, and never throws. Only LoaderHost.ask_for_reference runs managed code. A
+ * function that takes an Error returns NULL or false after filling it. */
 #pragma once
 
 #include "metadata/image.h"
@@ -28,6 +28,12 @@ typedef struct Module {
     uint64_t hash;       /* of the name */
     bool is_framework;
 
+    /* All zero, unless it was loaded or made while the program ran. Its hash then differs from any other's. */
+    bool is_dynamic; /* Reflection.Emit made it */
+    uint32_t load_order;
+    struct LoadContext *context; /* NULL for the default one; otherwise only the host resolves its references */
+    struct GcGroup *group;       /* NULL unless it can be unloaded */
+
     struct ModuleDetails *details; /* the loader's own; made on first use */
     struct ModuleState *state;     /* the runtime's own */
 } Module;
@@ -38,6 +44,8 @@ typedef struct LoaderHost {
     Module *(*find_module)(void *context, const char *name, const char *culture);
     /* The members below may be NULL. */
     bool (*read_module)(void *context, Module *module, Error *error);
+    /* For an AssemblyRef that find_module cannot answer. Runs without the loader's lock, and may use the loader. */
+    Module *(*ask_for_reference)(void *context, Module *module, MdToken reference, Error *error);
     /* What the compiler built ahead with this hash, or NULL. Asked before anything is created. */
     Type *(*find_prebuilt_type)(void *context, uint64_t hash);
     Method *(*find_prebuilt_method)(void *context, uint64_t hash);

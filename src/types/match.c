@@ -167,7 +167,7 @@ bool signatures_match(SignatureView a, SignatureView b) {
 }
 
 bool signature_blobs_match(Module *left_module, Bytes left, Module *right_module, Bytes right) {
-    HOLD_LOADER(left_module->loader);
+    IN_ATTEMPTS(left_module->loader, signature_blobs_match(left_module, left, right_module, right));
     return signatures_match((SignatureView){.module = left_module, .blob = left},
                             (SignatureView){.module = right_module, .blob = right});
 }
@@ -221,7 +221,8 @@ bool find_referenced_member(Module *module, MdToken reference, Definition *paren
         *out = target->member;
         return true;
     }
-    if (!search(module, reference, parent, out, error))
+    uint32_t put_off_count = module->loader->details->put_off_count;
+    if (!search(module, reference, parent, out, error) || !nothing_was_put_off(module, put_off_count, error))
         return false;
     if (!target) {
         target = ARENA_NEW(loader_arena(module->loader), ReferenceTarget);

@@ -117,7 +117,7 @@ MethodDetails *method_details(Method *method) {
 
 Method *method_from_definition(Type *owner, MdToken token, Error *error) {
     Loader *loader = type_loader(owner);
-    HOLD_LOADER(loader);
+    IN_ATTEMPTS(loader, method_from_definition(owner, token, error));
     const MdImage *image = module_metadata(owner->module);
     if (md_token_table(token) != MD_TABLE_METHOD_DEF || !md_is_valid(image, token)) {
         fail_bad_image(error, "a token names no method");
@@ -297,7 +297,7 @@ static const Signature *declared_signature(const Method *method, Error *error) {
 }
 
 static __attribute__((noinline)) const Signature *find_signature(Method *method, Error *error) {
-    HOLD_LOADER(type_loader(method->owner));
+    IN_ATTEMPTS(type_loader(method->owner), find_signature(method, error));
     MethodDetails *details = method_details(method);
     if (!details->signature)
         STORE_RELEASE(details->signature, is_array_kind(method->kind) ? array_method_signature(method, error)

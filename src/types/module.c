@@ -1,6 +1,5 @@
-/* Finding a module's types by name, and following its references to other modules. */
+/* Finding a module's types by name, and following its references to those of other modules. */
 #include "metadata/attribute.h"
-#include "metadata/identity.h"
 #include "support/hash.h"
 #include "types/internal.h"
 
@@ -72,30 +71,6 @@ static Definition *own_definition(Module *module, MdToken token, Error *error) {
         map_put(&module->details->definitions, token, definition);
     }
     return definition;
-}
-
-Module *module_resolve_reference(Module *module, MdToken assembly_reference, Error *error) {
-    Loader *loader = module->loader;
-    HOLD_LOADER(loader);
-    const MdImage *image = module_metadata(module);
-    if (md_token_table(assembly_reference) != MD_TABLE_ASSEMBLY_REF || !md_is_valid(image, assembly_reference)) {
-        fail_bad_image(error, "an assembly reference is out of range");
-        return NULL;
-    }
-    Module *found = map_get(&module->details->definitions, assembly_reference);
-    if (found)
-        return found;
-    MdAssemblyName name = md_assembly_ref_name(image, assembly_reference);
-    found = loader_find_module(loader, name.name, name.culture, error);
-    if (found) {
-        map_put(&module->details->definitions, assembly_reference, found);
-    } else if (error->kind == ERROR_FILE_NOT_FOUND) {
-        Text display_name = {0};
-        md_append_display_name(&display_name, &name);
-        fail_missing_assembly(error, text_string(&display_name));
-        text_free(&display_name);
-    }
-    return found;
 }
 
 Definition *module_find_definition(Module *module, const char *name_space, const char *name, Error *error) {
@@ -182,7 +157,7 @@ Definition *module_global_definition(Module *module, Error *error) {
 }
 
 Type *module_find_type(Module *module, const char *name_space, const char *name, Error *error) {
-    HOLD_LOADER(module->loader);
+    IN_ATTEMPTS(module->loader, module_find_type(module, name_space, name, error));
     Definition *definition =
         module_open(module, error) ? module_find_definition(module, name_space, name, error) : NULL;
     return definition ? definition_type(definition, error) : NULL;

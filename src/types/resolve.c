@@ -117,7 +117,7 @@ static void *find_field(SignatureScope scope, MdToken token, Error *error) {
 /* A token that resolves with no context means the same in every context. */
 static void *resolve(Resolver *resolver, bool is_right_kind, Module *module, MdToken token, GenericContext context,
                      Error *error) {
-    HOLD_LOADER(module->loader);
+    IN_ATTEMPTS(module->loader, resolve(resolver, is_right_kind, module, token, context, error));
     if (!is_right_kind || !md_is_valid(module_metadata(module), token)) {
         fail_bad_image(error, "a token is out of range, or of the wrong kind");
         return NULL;

@@ -187,10 +187,11 @@ static Loader *scope_loader(SignatureScope *scope) {
 }
 
 Type *resolve_type_signature(SignatureScope scope, Bytes *blob, Error *error) {
-    HOLD_LOADER(scope_loader(&scope));
+    IN_ATTEMPTS(scope_loader(&scope), resolve_type_signature(scope, blob, error));
     MdReader reader = md_reader(*blob);
     Type *type = read_loaded_type(scope, &reader, error);
-    *blob = md_reader_rest(&reader);
+    if (type)
+        *blob = md_reader_rest(&reader);
     return type;
 }
 
@@ -208,7 +209,7 @@ static bool suppresses_transition(const SignatureScope *scope, MdReader reader) 
 }
 
 const Signature *resolve_method_signature(SignatureScope scope, Bytes blob, Error *error) {
-    HOLD_LOADER(scope_loader(&scope));
+    IN_ATTEMPTS(scope_loader(&scope), resolve_method_signature(scope, blob, error));
     MdReader reader = md_reader(blob);
     MdMethodHeader header;
     bool is_whole = md_read_method_header(&reader, &header);
@@ -243,7 +244,7 @@ const Signature *resolve_method_signature(SignatureScope scope, Bytes blob, Erro
 }
 
 bool resolve_locals(SignatureScope scope, Bytes blob, Local **locals, uint32_t *count, Error *error) {
-    HOLD_LOADER(scope_loader(&scope));
+    IN_ATTEMPTS(scope_loader(&scope), resolve_locals(scope, blob, locals, count, error));
     MdReader reader = md_reader(blob);
     uint8_t kind = md_read_u8(&reader);
     *count = md_read_compressed(&reader);

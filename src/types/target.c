@@ -5,6 +5,7 @@
 static const Target targets[] = {
     {
         .runtime_identifier = "linux-x64",
+        .compatible_runtimes = (const char *const[]){"linux-x64", "linux", "unix-x64", "unix", "any", NULL},
         .triple = "x86_64-unknown-linux-gnu",
         .default_cpu = "x86-64-v3",
         .native_convention = NATIVE_CONVENTION_SYSTEM_V,

@@ -10,6 +10,7 @@ typedef enum NativeConvention { NATIVE_CONVENTION_SYSTEM_V } NativeConvention;
 
 typedef struct Target {
     const char *runtime_identifier;
+    const char *const *compatible_runtimes; /* whose assets the `dotnet` host accepts, best first; ends with NULL */
     const char *triple;
     const char *default_cpu;
     NativeConvention native_convention;

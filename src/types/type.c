@@ -53,8 +53,9 @@ uint32_t type_depth(const Type *type) {
 
 static Type *create_type(const TypeKey *key, uint64_t hash, uint32_t traits, Error *error) {
     uint32_t depth = 0;
+    traits |= key->module->group ? TRAIT_COLLECTIBLE : 0;
     for (uint32_t i = 0; i < key->arguments.count; i++) {
-        traits |= key->arguments.items[i]->traits & CONTAINED_TRAITS;
+        traits |= key->arguments.items[i]->traits & (CONTAINED_TRAITS | TRAIT_COLLECTIBLE);
         depth = MAX(depth, type_depth(key->arguments.items[i]) + 1);
     }
     if (depth > MAX_TYPE_DEPTH || key->arguments.count > UINT16_MAX) {
@@ -134,7 +135,7 @@ Type *definition_type(Definition *definition, Error *error) {
 }
 
 Type *type_from_definition(Module *module, MdToken type_definition, Error *error) {
-    HOLD_LOADER(module->loader);
+    IN_ATTEMPTS(module->loader, type_from_definition(module, type_definition, error));
     Definition *definition = module_open(module, error) ? module_definition(module, type_definition, error) : NULL;
     return definition ? definition_type(definition, error) : NULL;
 }

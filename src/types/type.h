@@ -56,6 +56,7 @@ typedef enum TypeTrait {
     TRAIT_DYNAMIC_CASTABLE = 1 << 17, /* implements IDynamicInterfaceCastable */
     TRAIT_WEAK_REFERENCE = 1 << 18,   /* the collector frees its handle */
     TRAIT_RESTRICTED = 1 << 19,       /* early: Void or TypedReference, which cannot be generic arguments */
+    TRAIT_COLLECTIBLE = 1 << 20,      /* early: is or contains a type of a module that can be unloaded */
 } TypeTrait;
 
 enum { AUXILIARY_INITIALIZED = 1 }; /* set at loading when there is no class constructor */

@@ -1,20 +1,15 @@
 /* AssemblyBuilder and ModuleBuilder: a dynamic assembly, and the tokens by which it refers to things. */
 #include "corelib/emit/internal.h"
 
-#include "support/hash.h"
+#include "corelib/loading/loading.h"
+#include "runtime/collectible.h"
 
 #include <string.h>
 
 BIND_METHOD(new_guid, "System.Guid", "NewGuid", "");
 
-/* Keeps the types of assemblies that have one name apart. */
-static uint64_t unique_hash(const char *name) {
-    static uint64_t count;
-    return hash_combine(hash_string(name), __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED));
-}
-
-/* The assembly lasts as long as the process, even if it may be collected. */
-void emit_create_assembly(UNUSED Object **context, const AssemblyNameParts *parts, uint32_t hash_algorithm,
+/* The assembly lasts as long as its context, even if it may be collected by itself. */
+void emit_create_assembly(Object **context, const AssemblyNameParts *parts, uint32_t hash_algorithm,
                           UNUSED int32_t access, Object **result) {
     enum { SHA1 = 0x8004 };
     MdAssemblyName name = reflection_name_from_parts(parts);
@@ -28,10 +23,11 @@ void emit_create_assembly(UNUSED Object **context, const AssemblyNameParts *part
 
     MdImage *image = md_create(&name, hash_algorithm ? hash_algorithm : SHA1, "RefEmit_InMemoryManifestModule", mvid);
     Module *module = loader_allocate(&runtime_loader, sizeof *module);
-    *module = (Module){.loader = &runtime_loader, .name = md_assembly_name(image).name, .hash = unique_hash(name.name)};
+    *module = (Module){.loader = &runtime_loader, .name = md_assembly_name(image).name};
+    loading_place_dynamic(module, *context);
     module_open_emitted(module, image);
     *result = runtime_assembly_object(module);
-    reflection_add_dynamic(module);
+    loading_add_dynamic(module);
 }
 
 uint32_t emit_name(Module *module, const uint16_t *name) {
@@ -55,6 +51,7 @@ MdToken emit_type_token(QCALL_MODULE(module), const uint16_t *full_name, QCALL_M
     if (!full_name)
         runtime_throw_resource("System.ArgumentNullException", "ArgumentNull_String", NULL);
     MdTypeName name = reflection_split_name(unescape(reflection_utf8(full_name)));
+    runtime_group_depend(module->group, home->group);
     return OR_THROW(module_import_type, module, home, emit_token_or_none(enclosing), name);
 }
 

@@ -77,7 +77,17 @@ void reflection_assembly_runtime_version(QCALL_MODULE(module), String **result) 
     *result = runtime_string_from_utf8(md_headers(module_metadata(module))->runtime_version);
 }
 
+static bool has_location(const Module *module) {
+    return module->path || runtime_program_has(module);
+}
+
 void reflection_write_location(Text *text, const Module *module) {
+    if (!has_location(module))
+        return;
+    if (module->path) {
+        text_append(text, module->path);
+        return;
+    }
     text_append(text, runtime.base_directory);
     if (module->culture)
         text_format(text, "%s/", module->culture);
@@ -86,8 +96,7 @@ void reflection_write_location(Text *text, const Module *module) {
 
 void reflection_assembly_location(QCALL_MODULE(module), String **result) {
     Text text = {0};
-    if (!reflection_is_dynamic(module))
-        reflection_write_location(&text, module);
+    reflection_write_location(&text, module);
     *result = reflection_string(&text);
 }
 
@@ -96,7 +105,7 @@ int32_t reflection_assembly_code_base(QCALL_MODULE(module), String **result) {
     text_append(&text, "file://");
     reflection_write_location(&text, module);
     *result = reflection_string(&text);
-    return !reflection_is_dynamic(module);
+    return has_location(module);
 }
 
 void reflection_assembly_entry_point(QCALL_MODULE(module), Object **result) {
@@ -116,7 +125,7 @@ void reflection_assembly_references(QCALL_MODULE(module), Array **result) {
 }
 
 int32_t reflection_assembly_metadata(QCALL_MODULE(module), const uint8_t **start, uint32_t *size) {
-    Bytes bytes = reflection_is_dynamic(module) ? (Bytes){0} : md_metadata_bytes(module_metadata(module));
+    Bytes bytes = module->is_dynamic ? (Bytes){0} : md_metadata_bytes(module_metadata(module));
     *start = bytes.data;
     *size = (uint32_t)bytes.size;
     return bytes.data != NULL;

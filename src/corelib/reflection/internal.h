@@ -79,8 +79,6 @@ typedef struct AssemblyNameParts {
 Object *reflection_assembly_name(const MdAssemblyName *name);
 MdAssemblyName reflection_name_from_parts(const AssemblyNameParts *parts);
 
-/* Appends where the module's file is said to be: in the base directory, or in its culture's folder there. */
+/* Appends the path of the module's file, if it has one. One inside the executable is said to be in the base directory,
+ * or in its culture's folder there. */
 void reflection_write_location(Text *text, const Module *module);
-bool reflection_is_dynamic(const Module *module);
-/* Makes a module that Reflection.Emit defined one of the loaded assemblies. */
-void reflection_add_dynamic(Module *module);

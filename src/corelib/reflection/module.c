@@ -19,10 +19,12 @@ void reflection_module_scope_name(QCALL_MODULE(module), String **result) {
 
 void reflection_module_path(QCALL_MODULE(module), String **result) {
     Text text = {0};
-    if (reflection_is_dynamic(module))
+    if (module->is_dynamic)
         text_append(&text, "<In Memory Module>");
     else
         reflection_write_location(&text, module);
+    if (!text.size)
+        text_append(&text, "<Unknown>");
     *result = reflection_string(&text);
 }
 
@@ -46,7 +48,7 @@ void reflection_module_kind(QCALL_MODULE(module), uint32_t *kind, uint32_t *mach
     if (headers->cli_flags & MD_CLI_32BIT_REQUIRED)
         *kind |= headers->cli_flags & MD_CLI_32BIT_PREFERRED ? PREFERRED_32_BIT : REQUIRED_32_BIT;
     *machine = headers->machine;
-    if (reflection_is_dynamic(module))
+    if (module->is_dynamic)
         *kind = *machine = 0;
 }
 

@@ -108,11 +108,6 @@ void *reflection_type_free_gc_handle(UNUSED_QCALL_TYPE, GcHandle gc_handle) {
     return NULL;
 }
 
-/* Nothing is collectible, so nothing has a loader allocator or needs to keep another alive. */
-void *reflection_not_collectible(void) {
-    return NULL;
-}
-
 /* GuidAttribute's value, or false. */
 static bool declared_guid(const Type *type, Bytes *text) {
     const MdImage *image = module_metadata(type->module);
@@ -283,12 +278,6 @@ ENTRY_POINT_AREA(type_handle,
     TYPE_FCALL("IsUnmanagedFunctionPointer", reflection_type_is_unmanaged_pointer),
     QCALL("QCall_GetGCHandleForTypeHandle", reflection_type_new_gc_handle),
     QCALL("QCall_FreeGCHandleForTypeHandle", reflection_type_free_gc_handle),
-    QCALL("RuntimeTypeHandle_IsCollectible", reflection_not_collectible),
-    QCALL("RuntimeTypeHandle_RegisterCollectibleTypeDependency", reflection_not_collectible),
-    QCALL("RuntimeMethodHandle_GetIsCollectible", reflection_not_collectible),
-    QCALL("AssemblyNative_GetIsCollectible", reflection_not_collectible),
-    FCALL("System.RuntimeMethodHandle", "GetLoaderAllocatorInternal", reflection_not_collectible),
-    FCALL("System.RuntimeFieldHandle", "GetLoaderAllocatorInternal", reflection_not_collectible),
     QCALL("ReflectionInvocation_GetGuid", reflection_type_guid),
     QCALL("RuntimeTypeHandle_MakeArray", reflection_type_make_array),
     QCALL("RuntimeTypeHandle_MakeSZArray", reflection_type_make_vector),

@@ -24,8 +24,12 @@ static __attribute__((noinline)) void contend(Lock *lock) {
         thread_wait(&lock->state, CONTENDED, NO_DEADLINE);
 }
 
+bool lock_is_held(const Lock *lock) {
+    return __atomic_load_n(&lock->owner, __ATOMIC_RELAXED) == &identity;
+}
+
 void lock_acquire(Lock *lock) {
-    if (__atomic_load_n(&lock->owner, __ATOMIC_RELAXED) != &identity) {
+    if (!lock_is_held(lock)) {
         if (UNLIKELY(!try_take(lock)))
             contend(lock);
         __atomic_store_n(&lock->owner, &identity, __ATOMIC_RELAXED);
