@@ -54,7 +54,8 @@ def race(source: Path, mode: str, arguments: Sequence[str], runs: int) -> tuple[
 
 
 def run_benchmarks(names: Sequence[str], mode: str, scale: str | None, runs: int) -> int:
-    sources = find_sources(ROOT / "bench", names)
+    folder = ROOT / "bench"
+    sources = find_sources(folder, names) if names else sorted(folder.glob("*.cs"))
     print(f"Medians of {runs} runs on {len(os.sched_getaffinity(0))} cores. A ratio is kiln's figure over dotnet's.")
     print(COLUMNS.format("", "dotnet s", "kiln s", "ratio", "dotnet MB", "kiln MB", "ratio"), flush=True)
     times, memories = [], []

@@ -9,19 +9,41 @@ from pathlib import Path
 from .bench import run_benchmarks
 from .dotnet import compile_program, framework_directory
 from .lint import lint_tests
-from .programs import USUAL_MODES, program_tests
+from .programs import PROGRAMS, USUAL_MODES, Rigour, find_sources, program_tests, uses_threads
 from .runner import Runner, Test
 from .shell import BUILD, JOBS, TOOLS, Failure
 from .suites import command_line_tests, framework_tests, unit_tests
 
 LONG_MODES = ["random:2", "random:3", "random:4"]
-WEB_MODES = ["none", "full", "random:1"]
-SUITES: dict[str, Callable[[], list[Test]]] = {
-    "lint": lambda: lint_tests([]),
-    "unit": unit_tests,
-    "framework": framework_tests,
-    "cli": command_line_tests,
-    "programs": lambda: program_tests([], USUAL_MODES, builds_web=False),
+# Building a program of web/ compiles much of ASP.NET Core, which takes minutes.
+WEB_MODES = ["run"]
+USUAL_RIGOUR = Rigour(runs=3)
+LONG_RIGOUR = Rigour(runs=100, stressed_groups=("core", "runtime"))
+
+
+def all_programs(is_long: bool) -> list[Test]:
+    modes: dict[str, Rigour | None] = dict.fromkeys(USUAL_MODES + LONG_MODES if is_long else USUAL_MODES)
+    modes["full"] = LONG_RIGOUR if is_long else USUAL_RIGOUR
+    web = find_sources(PROGRAMS, [str(PROGRAMS / "web")])
+    others = [source for source in find_sources(PROGRAMS, []) if source not in web]
+    web_modes = {mode: modes[mode] for mode in (USUAL_MODES if is_long else WEB_MODES)}
+    return program_tests(others, modes) + program_tests(web, web_modes)
+
+
+def chosen_programs(options: argparse.Namespace) -> list[Test]:
+    sources = [path for path in find_sources(PROGRAMS, options.filters) if not options.threaded or uses_threads(path)]
+    is_rigorous = options.stress or options.repeat > 1
+    rigour = Rigour(options.repeat, None if options.stress else ()) if is_rigorous else None
+    return program_tests(sources, dict.fromkeys(options.mode or USUAL_MODES, rigour))
+
+
+# Each is told whether --long was given.
+SUITES: dict[str, Callable[[bool], list[Test]]] = {
+    "lint": lambda _: lint_tests([]),
+    "unit": lambda _: unit_tests(),
+    "framework": lambda _: framework_tests(),
+    "cli": lambda _: command_line_tests(),
+    "programs": all_programs,
 }
 
 
@@ -31,10 +53,7 @@ def run_tests(options: argparse.Namespace) -> int:
             raise Failure(f"there is no suite '{name}'; choose from {', '.join(SUITES)}")
     runner = Runner(options.jobs, options.verbose)
     for name in options.suites or SUITES:
-        runner.run_suite(name, [test for test in SUITES[name]() if options.match in test.name])
-    if options.long:
-        runner.run_suite("more random halves", program_tests([], LONG_MODES, builds_web=False))
-        runner.run_suite("compiled web programs", program_tests(["web/"], WEB_MODES))
+        runner.run_suite(name, [test for test in SUITES[name](options.long) if options.match in test.name])
     return runner.finish()
 
 
@@ -59,13 +78,16 @@ def make_parser() -> argparse.ArgumentParser:
     command = commands.add_parser("test", parents=[running], help="run suites of tests")
     command.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)}; all by default")
     command.add_argument("-k", "--match", default="", metavar="TEXT", help="only tests with this in their name")
-    command.add_argument("--long", action="store_true", help="also compile the web programs, and use more random seeds")
+    command.add_argument("--long", action="store_true", help="add compiled web programs, seeds, stress and repeats")
     command.set_defaults(run=run_tests)
 
     command = commands.add_parser("programs", parents=[running], help="compare programs under kiln and dotnet")
     command.add_argument("filters", nargs="*", metavar="NAME", help="part of a path in tests/programs, or any path")
     command.add_argument("-m", "--mode", action="append", help="run, none, full or random:SEED; repeatable")
-    command.set_defaults(run=lambda o: run_one_suite("programs", program_tests(o.filters, o.mode or USUAL_MODES), o))
+    command.add_argument("--stress", action="store_true", help="also run each under KILN_GC_STRESS=200")
+    command.add_argument("--repeat", type=int, default=1, metavar="N", help="run each that uses threads N times")
+    command.add_argument("--threaded", action="store_true", help="only those that use threads")
+    command.set_defaults(run=lambda o: run_one_suite("programs", chosen_programs(o), o))
 
     command = commands.add_parser("lint", parents=[running], help="check formatting, style and imports")
     command.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="files or folders; all by default")

@@ -3,6 +3,7 @@
 Comments in a source file give options, one to a line:
     // args: one "and two"      arguments for the program
     // env: NAME=VALUE          variables for the program
+    // stress: always           or never: whether it also runs under KILN_GC_STRESS
     // framework: aspnet        also reference Microsoft.AspNetCore.App
     // optimize: off            compile as a Debug build would
     // compiler: -debug-        more flags for csc or ilasm

@@ -1,8 +1,10 @@
 """Runs programs with `dotnet` and with kiln, and compares standard output and exit status."""
 
+import re
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache, partial
 from itertools import zip_longest
 from pathlib import Path
@@ -16,6 +18,26 @@ PROGRAMS = ROOT / "tests/programs"
 USUAL_MODES = ["run", "none", "full", "random:1"]
 RUN_SECONDS = 120
 BUILD_SECONDS = 1200
+STRESS = {"KILN_GC_STRESS": "200"}
+STRESS_SECONDS = 900
+USES_THREADS = re.compile(r"\b(Thread|ThreadPool|Task|Parallel|Timer|async)\b")
+
+
+@dataclass(frozen=True)
+class Rigour:
+    """The runs that follow a program's first, with the same executable."""
+
+    runs: int = 1  # in all, of a program that uses threads
+    stressed_groups: tuple[str, ...] | None = ()  # folders whose programs run under stress; None for all
+
+    def stresses(self, source: Path) -> bool:
+        wish = option(source, "stress")
+        is_chosen = self.stressed_groups is None or source.parent.name in self.stressed_groups
+        return "always" in wish or (is_chosen and "never" not in wish)
+
+
+def uses_threads(source: Path) -> bool:
+    return USES_THREADS.search(source.read_text("utf-8-sig")) is not None
 
 
 def find_sources(folder: Path, filters: Sequence[str]) -> list[Path]:
@@ -37,9 +59,9 @@ def find_sources(folder: Path, filters: Sequence[str]) -> list[Path]:
     return list(dict.fromkeys(sources))
 
 
-def run_program(command: Command, source: Path) -> Outcome:
-    variables = dict(setting.split("=", 1) for setting in option(source, "env"))
-    return execute([*command, *option(source, "args")], RUN_SECONDS, variables)
+def run_program(command: Command, source: Path, stress: Mapping[str, str] | None = None) -> Outcome:
+    variables = {**(stress or {}), **dict(setting.split("=", 1) for setting in option(source, "env"))}
+    return execute([*command, *option(source, "args")], STRESS_SECONDS if stress else RUN_SECONDS, variables)
 
 
 @cache
@@ -70,19 +92,30 @@ def require_same(expected: Outcome, actual: Outcome) -> None:
         raise Failure(f"exit status: expected {expected.status}, got {actual.status}\n{errors}")
 
 
-def compare(source: Path, mode: str) -> None:
+def run_again(command: Command, source: Path, expected: Outcome, rigour: Rigour) -> None:
+    count = rigour.runs if uses_threads(source) else 1
+    trials = [(f"run {number} of {count}", {}) for number in range(2, count + 1)]
+    if rigour.stresses(source):
+        trials.append(("under stress", STRESS))
+    for title, stress in trials:
+        try:
+            require_same(expected, run_program(command, source, stress))
+        except Failure as failure:
+            raise Failure(f"{title}: {failure}") from None
+
+
+def compare(source: Path, mode: str, rigour: Rigour | None) -> None:
     dll, expected = reference(source)
     with tempfile.TemporaryDirectory(prefix="kiln-test-") as scratch:
         command: Command = [KILN, "run", dll, "--"] if mode == "run" else [build_executable(dll, mode, Path(scratch))]
         require_same(expected, run_program(command, source))
+        if rigour:
+            run_again(command, source, expected, rigour)
 
 
-def program_tests(filters: Sequence[str], modes: Sequence[str], builds_web: bool = True) -> list[Test]:
-    """Building a program of web/ compiles much of ASP.NET Core, which takes minutes."""
-    sources = find_sources(PROGRAMS, filters)
+def program_tests(sources: Sequence[Path], modes: Mapping[str, Rigour | None]) -> list[Test]:
     return [
-        Test(f"{source.parent.name}/{source.name} ({mode})", partial(compare, source, mode))
-        for mode in modes
+        Test(f"{source.parent.name}/{source.name} ({mode})", partial(compare, source, mode, rigour))
+        for mode, rigour in modes.items()
         for source in sources
-        if builds_web or mode == "run" or source.parent != PROGRAMS / "web"
     ]
