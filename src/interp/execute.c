@@ -6,6 +6,7 @@
 #include "gc/control.h"
 #include "interp/callee.h"
 #include "interp/objects.h"
+#include "ir/builder.h"
 #include "runtime/method.h"
 
 #include <alloca.h>
@@ -233,7 +234,7 @@ static COLD bool hand_over_loop(Frame *frame, Instruction *count) {
     HANDLE_PAIR(CHECK_##id, A, B, if (UNLIKELY(holds)) RAISE(at->c))
 #define HANDLE_F32_CONDITION(id, unused, holds) HANDLE_TEST(F32_##id, holds)
 #define HANDLE_F64_CONDITION(id, unused, holds) HANDLE_TEST(F64_##id, holds)
-#define CHECK_NULL() do { if (UNLIKELY(!B.u)) RAISE(FAULT_NULL_REFERENCE); } while (0)
+#define CHECK_NULL() do { if (UNLIKELY(B.u < IR_NULL_PAGE_SIZE)) RAISE(FAULT_NULL_REFERENCE); } while (0)
 #define CHECK_INDEX() do { \
         CHECK_NULL(); \
         if (UNLIKELY(C.u >= ((const Array *)B.pointer)->length)) \

@@ -1,5 +1,6 @@
 /* Chooses the bytecode for loads and stores, taking in the checks and the address arithmetic that lead up to them. */
 #include "interp/translator.h"
+#include "ir/builder.h"
 
 typedef enum Addressing {
     ADDRESSING_PLAIN,
@@ -51,8 +52,10 @@ static bool constant_of(const Translator *translator, IrValue value, uint64_t *b
 
 bool translator_is_null_check(const Translator *translator, const IrInstruction *check) {
     uint64_t bits;
-    return is_operation(check, IR_CHECK) && check->fault == FAULT_NULL_REFERENCE && check->condition == IR_EQUAL &&
-           constant_of(translator, check->operands[1], &bits) && bits == 0;
+    return is_operation(check, IR_CHECK) && check->fault == FAULT_NULL_REFERENCE &&
+           constant_of(translator, check->operands[1], &bits) &&
+           ((check->condition == IR_EQUAL && bits == 0) ||
+            (check->condition == IR_LESS_UNSIGNED && bits == IR_NULL_PAGE_SIZE));
 }
 
 static bool is_access(const IrInstruction *instruction) {

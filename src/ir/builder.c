@@ -167,7 +167,10 @@ void ir_check(IrBuilder *builder, IrCondition condition, IrValue a, IrValue b, I
 
 void ir_check_null(IrBuilder *builder, IrValue address) {
     IrFunction *function = builder->function;
-    if (!ir_is_not_null(function, address))
+    bool is_pointer = ir_type(function, address) == IR_INT64;
+    if (is_pointer && (ir_value(function, address)->kind == VALUE_CONSTANT || !ir_is_not_null(function, address)))
+        ir_check(builder, IR_LESS_UNSIGNED, address, ir_int64(function, IR_NULL_PAGE_SIZE), FAULT_NULL_REFERENCE);
+    else if (!ir_is_not_null(function, address))
         ir_check(builder, IR_EQUAL, address, ir_constant(function, ir_type(function, address), 0),
                  FAULT_NULL_REFERENCE);
 }

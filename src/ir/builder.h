@@ -48,6 +48,8 @@ IrInstruction *ir_store(IrBuilder *builder, Scalar scalar, IrValue address, int3
                         IrAlias alias);
 IrInstruction *ir_copy(IrBuilder *builder, Type *type, IrValue destination, IrValue source);
 void ir_check(IrBuilder *builder, IrCondition condition, IrValue a, IrValue b, IrFault fault);
+/* An unmanaged pointer, which is an IR_INT64, counts as null anywhere in the first page. */
+enum { IR_NULL_PAGE_SIZE = 4096 };
 void ir_check_null(IrBuilder *builder, IrValue address);
 /* The handle itself, or its IR_LOOKUP when it contains a placeholder. */
 IrValue ir_materialize(IrBuilder *builder, IrHandle handle);

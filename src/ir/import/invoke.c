@@ -164,11 +164,11 @@ static Method *checked_target(Importer *importer, Method *target) {
     return target;
 }
 
-/* The methods of a struct take their `this` to be valid, so it is checked here. */
+/* `this` may be a null byref, which throws only if the method uses it. */
 static void call_on_struct(Importer *importer, Method *method, const Arguments *arguments) {
     const Entry *instance = &arguments->entries[0];
     arguments->values[0] = import_narrow(importer, instance, SCALAR_BYREF);
-    call_method(importer, method, arguments, instance->kind == ENTRY_ADDRESS ? DISPATCH_NONE : DISPATCH_CHECK_NULL);
+    call_method(importer, method, arguments, DISPATCH_NONE);
 }
 
 static void call_on_object(Importer *importer, Method *method, const Arguments *arguments, IrValue object) {

@@ -76,9 +76,8 @@ static void assign_scalar(IrBuilder *builder, const Variable *variable, IrValue 
 
 static void describe_this(Importer *importer, IrValue value) {
     Type *owner = importer->method->owner;
-    if (importer->arguments[0].scalar != SCALAR_REFERENCE)
-        import_describe(importer, value, NULL, false, true);
-    else if (!type_is(owner, KNOWN_ARRAY_HELPER) && !type_has(owner, TRAIT_INTERFACE))
+    if (importer->arguments[0].scalar == SCALAR_REFERENCE && !type_is(owner, KNOWN_ARRAY_HELPER) &&
+        !type_has(owner, TRAIT_INTERFACE))
         import_describe(importer, value, owner, false, false); /* those two are called on objects of other types */
 }
 
