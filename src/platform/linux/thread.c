@@ -35,16 +35,10 @@ static size_t stack_size_limit(size_t if_unlimited) {
     return is_known ? limit.rlim_cur : if_unlimited;
 }
 
-/* Child processes inherit the limit, so it is not multiplied again and again. The first stack also has only so much
- * room below it, which the kernel set aside before the limit was raised. */
-void thread_enlarge_stacks(uint32_t factor) {
+/* The first stack has only so much room below it, which the kernel set aside as the process began. */
+static size_t enlarged(size_t size) {
     enum { MOST = 64 << 20 };
-    stack_factor = factor;
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur >= MOST)
-        return;
-    limit.rlim_cur = MIN(MIN(limit.rlim_cur * factor, (rlim_t)MOST), limit.rlim_max);
-    setrlimit(RLIMIT_STACK, &limit);
+    return size >= MOST ? size : MIN(size * stack_factor, (size_t)MOST);
 }
 
 /* Asking libc would make it parse /proc/self/maps. The kernel puts the program's name at the very top of the first
@@ -84,10 +78,28 @@ StackBounds thread_stack_bounds(void) {
     return own_stack;
 }
 
+/* Child processes inherit the limit, so it is raised only for as long as it takes to extend the stack. That is done by
+ * having the kernel write to its new end, which it can refuse without a signal. */
+void thread_enlarge_stacks(uint32_t factor) {
+    stack_factor = factor;
+    struct rlimit original;
+    if (getrlimit(RLIMIT_STACK, &original) != 0 || original.rlim_cur == enlarged(original.rlim_cur))
+        return;
+    int saved_errno = errno;
+    struct rlimit raised = {MIN(enlarged(original.rlim_cur), original.rlim_max), original.rlim_max};
+    StackBounds bounds;
+    if (setrlimit(RLIMIT_STACK, &raised) == 0) {
+        if (find_first_stack(&bounds) && syscall(SYS_prlimit64, 0, RLIMIT_STACK, NULL, bounds.low) == 0)
+            own_stack = bounds;
+        setrlimit(RLIMIT_STACK, &original);
+    }
+    errno = saved_errno;
+}
+
 bool thread_start(void *(*run)(void *argument), void *argument, size_t stack_size) {
     int saved_errno = errno;
-    size_t size =
-        stack_size ? MAX(stack_size * stack_factor, (size_t)PTHREAD_STACK_MIN) : stack_size_limit(DEFAULT_STACK_SIZE);
+    size_t size = stack_size ? MAX(stack_size * stack_factor, (size_t)PTHREAD_STACK_MIN)
+                             : enlarged(stack_size_limit(DEFAULT_STACK_SIZE));
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
