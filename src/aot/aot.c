@@ -1,5 +1,6 @@
 #include "aot/compilation.h"
 
+#include "corelib/mirrors.h"
 #include "platform/cpu_level.h"
 #include "platform/file.h"
 
@@ -37,7 +38,7 @@ bool aot_build(const Project *project, const AotOptions *options, AotSummary *su
     bool is_built = choose_cpu(&compilation, error) &&
                     project_loader_start(&compilation.loader, project, compilation.target, error);
     if (is_built) {
-        is_built = run_phases(&compilation, summary, error);
+        is_built = corelib_check_mirrors(&compilation.loader.loader, error) && run_phases(&compilation, summary, error);
         ARRAY_EACH (reached, &compilation.reached)
             if ((*reached)->function)
                 ir_function_free((*reached)->function);

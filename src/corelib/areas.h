@@ -34,6 +34,7 @@
     X(threads) \
     X(type_builder) \
     X(type_handle) \
+    X(type_map) \
     X(type_members) \
     X(value_type) \
     X(waits) \

@@ -38,10 +38,6 @@ uint32_t corelib_signature_element_type(void *handle) {
     return type_has(type, TRAIT_ENUM) ? MD_ELEMENT_VALUETYPE : type->element_type;
 }
 
-int32_t corelib_type_hash(QCALL_TYPE(handle)) {
-    return (int32_t)type_from_handle(handle)->hash;
-}
-
 /* Callers differ on a Nullable target and on what an object may claim for itself, so those go to their slow paths. */
 CastResult corelib_cast_cache_get(UNUSED Array *table, void *source, void *target) {
     Type *from = type_from_handle(source);
@@ -154,7 +150,6 @@ ENTRY_POINT_AREA(object,
     FCALL(METHOD_TABLE, "InstantiationArg0", corelib_first_type_argument),
     FCALL(METHOD_TABLE, "GetLoaderAllocatorHandle", corelib_loader_allocator_handle),
     QCALL("TypeHandle_GetCorElementType", corelib_signature_element_type),
-    QCALL("VersionResilientHashCode_TypeHashCode", corelib_type_hash),
     /* The IL reads CoreCLR's own table of casts, and kiln keeps its answers with each type. */
     OVERRIDE("System.Runtime.CompilerServices.CastCache", "TryGet", "Int32[],UIntPtr,UIntPtr", corelib_cast_cache_get),
     QCALL("TypeHandle_CanCastTo_NoCacheLookup", corelib_can_cast),

@@ -1,5 +1,6 @@
 /* Thread, Monitor and Interlocked. A ThreadHandle is the ManagedThread, and a BOOL an int32_t. */
 #include "corelib/corelib.h"
+#include "runtime/abort.h"
 #include "runtime/binding.h"
 #include "runtime/exception.h"
 #include "runtime/managed_thread.h"
@@ -63,6 +64,7 @@ uint64_t corelib_thread_system_id(void) {
 
 int32_t corelib_thread_yield(void) {
     thread_yield();
+    runtime_check_abort();
     return true;
 }
 
@@ -79,6 +81,7 @@ void corelib_thread_sleep(int32_t milliseconds) {
 void corelib_thread_spin(int32_t iterations) {
     for (int32_t i = 0; i < iterations; i++)
         thread_pause();
+    runtime_check_abort();
 }
 
 int32_t corelib_thread_longest_spin(void) {
@@ -91,8 +94,7 @@ int32_t corelib_thread_should_poll(void) {
     return false;
 }
 
-/* Also ResetAbort: no abort can be pending, as ThreadNative_Abort is not supported. */
-void corelib_thread_nothing_pending(void) {
+void corelib_thread_poll(void) {
 }
 
 /* Monitor.EnterHelperResult and Monitor.LeaveHelperAction. */
@@ -177,8 +179,9 @@ ENTRY_POINT_AREA(threads,
     QCALL("ThreadNative_SpinWait", corelib_thread_spin),
     FCALL(THREAD, "get_OptimalMaxSpinWaitsPerSpinIteration", corelib_thread_longest_spin),
     FCALL(THREAD, "CatchAtSafePoint", corelib_thread_should_poll),
-    QCALL("ThreadNative_PollGC", corelib_thread_nothing_pending),
-    QCALL("ThreadNative_ResetAbort", corelib_thread_nothing_pending),
+    QCALL("ThreadNative_PollGC", corelib_thread_poll),
+    QCALL("ThreadNative_Abort", runtime_abort_thread),
+    QCALL("ThreadNative_ResetAbort", runtime_reset_abort),
     FCALL(MONITOR, "TryEnter_FastPath", corelib_monitor_enter_quickly),
     FCALL(MONITOR, "TryEnter_FastPath_WithTimeout", corelib_monitor_try_enter_quickly),
     QCALL("Monitor_Enter_Slowpath", corelib_monitor_enter),

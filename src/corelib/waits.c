@@ -1,9 +1,7 @@
 /* WaitHandle, and the Win32 functions behind events, semaphores and mutexes. Those report Win32's codes in errno. */
 #include "corelib/corelib.h"
-#include "platform/lock.h"
 #include "runtime/exception.h"
-#include "runtime/wait.h"
-#include "support/array.h"
+#include "runtime/wait_handle.h"
 #include "support/unicode.h"
 
 #include <errno.h>
@@ -39,32 +37,10 @@ int32_t corelib_format_message(UNUSED int32_t flags, UNUSED void *source, uint32
     return text && strlen(text) < (size_t)capacity ? (int32_t)utf8_to_utf16(text, strlen(text), buffer) : 0;
 }
 
-/* A program may put any number in a SafeWaitHandle, so a handle is not an address but an index, plus one. */
-typedef uintptr_t Handle;
-
-static Lock lock;
-static ARRAY(Waitable *) table;
-static ARRAY(Handle) free_handles;
-
-static Handle new_handle(Waitable *waitable) {
-    lock_acquire(&lock);
-    if (!free_handles.count) {
-        ARRAY_PUSH(NULL, &table, NULL);
-        ARRAY_PUSH(NULL, &free_handles, table.count);
-    }
-    Handle handle = ARRAY_POP(&free_handles);
-    table.items[handle - 1] = waitable;
-    lock_release(&lock);
+static WaitHandle new_handle(Waitable *waitable) {
+    WaitHandle handle = wait_handle_open(waitable);
     errno = WIN32_SUCCESS;
     return handle;
-}
-
-/* NULL when it is not open. The SafeHandle keeps it open during a call. */
-static Waitable *find(Handle handle) {
-    lock_acquire(&lock);
-    Waitable *waitable = handle - 1 < table.count ? table.items[handle - 1] : NULL;
-    lock_release(&lock);
-    return waitable;
 }
 
 static bool fail(int code) {
@@ -72,57 +48,48 @@ static bool fail(int code) {
     return false;
 }
 
-static Waitable *find_of_kind(Handle handle, WaitableKind kind) {
-    Waitable *waitable = find(handle);
+static Waitable *find_of_kind(WaitHandle handle, WaitableKind kind) {
+    Waitable *waitable = wait_handle_find(handle);
     return (waitable && waitable_kind(waitable) == kind) || fail(WIN32_INVALID_HANDLE) ? waitable : NULL;
 }
 
-int32_t corelib_close_handle(Handle handle) {
-    lock_acquire(&lock);
-    Waitable *waitable = find(handle);
-    if (waitable) {
-        table.items[handle - 1] = NULL;
-        ARRAY_PUSH(NULL, &free_handles, handle);
-    }
-    lock_release(&lock);
-    if (waitable)
-        waitable_release(waitable);
-    return waitable || fail(WIN32_INVALID_HANDLE);
+int32_t corelib_close_handle(WaitHandle handle) {
+    return wait_handle_close(handle) || fail(WIN32_INVALID_HANDLE);
 }
 
 /* CoreLib itself refuses names for events and semaphores. */
-Handle corelib_create_event(UNUSED void *security, UNUSED const uint16_t *name, uint32_t flags,
-                            UNUSED uint32_t access) {
+WaitHandle corelib_create_event(UNUSED void *security, UNUSED const uint16_t *name, uint32_t flags,
+                                UNUSED uint32_t access) {
     enum { MANUAL_RESET = 1, INITIALLY_SET = 2 };
     return new_handle(waitable_new_event(flags & MANUAL_RESET, flags & INITIALLY_SET));
 }
 
-static bool change_event(Handle handle, bool is_set) {
+static bool change_event(WaitHandle handle, bool is_set) {
     Waitable *event = find_of_kind(handle, WAITABLE_EVENT);
     if (event)
         waitable_set_event(event, is_set);
     return event != NULL;
 }
 
-int32_t corelib_set_event(Handle handle) {
+int32_t corelib_set_event(WaitHandle handle) {
     return change_event(handle, true);
 }
 
-int32_t corelib_reset_event(Handle handle) {
+int32_t corelib_reset_event(WaitHandle handle) {
     return change_event(handle, false);
 }
 
-Handle corelib_create_semaphore(UNUSED void *security, int32_t count, int32_t maximum, UNUSED const uint16_t *name,
-                                UNUSED uint32_t flags, UNUSED uint32_t access) {
+WaitHandle corelib_create_semaphore(UNUSED void *security, int32_t count, int32_t maximum, UNUSED const uint16_t *name,
+                                    UNUSED uint32_t flags, UNUSED uint32_t access) {
     return new_handle(waitable_new_semaphore(count, maximum));
 }
 
-int32_t corelib_release_semaphore(Handle handle, int32_t count, int32_t *previous_count) {
+int32_t corelib_release_semaphore(WaitHandle handle, int32_t count, int32_t *previous_count) {
     Waitable *semaphore = find_of_kind(handle, WAITABLE_SEMAPHORE);
     return semaphore && (waitable_release_semaphore(semaphore, count, previous_count) || fail(WIN32_TOO_MANY_POSTS));
 }
 
-int32_t corelib_release_mutex(Handle handle) {
+int32_t corelib_release_mutex(WaitHandle handle) {
     Waitable *mutex = find_of_kind(handle, WAITABLE_MUTEX);
     return mutex && (waitable_release_mutex(mutex) || fail(WIN32_NOT_OWNER));
 }
@@ -146,7 +113,7 @@ static bool parse_name(const char *text, SharedMutexName *name) {
     return !strpbrk(text, "/\\") || fail(WIN32_INVALID_NAME);
 }
 
-static Handle open_parsed(SharedMutexName name, bool may_create, bool starts_owned, char *details, uint32_t size) {
+static WaitHandle open_parsed(SharedMutexName name, bool may_create, bool starts_owned, char *details, uint32_t size) {
     bool was_created;
     Waitable *mutex = waitable_open_mutex(name, may_create, starts_owned, &was_created);
     if (!mutex) {
@@ -156,13 +123,13 @@ static Handle open_parsed(SharedMutexName name, bool may_create, bool starts_own
         snprintf(details, size, "%s", strerror(cause));
         return fail(cause == EACCES ? WIN32_ACCESS_DENIED : WIN32_OPEN_FAILED);
     }
-    Handle handle = new_handle(mutex);
+    WaitHandle handle = new_handle(mutex);
     errno = was_created ? WIN32_SUCCESS : WIN32_ALREADY_EXISTS;
     return handle;
 }
 
-static Handle open_named(const uint16_t *utf16, bool is_user_only, bool may_create, bool starts_owned, char *details,
-                         uint32_t size) {
+static WaitHandle open_named(const uint16_t *utf16, bool is_user_only, bool may_create, bool starts_owned,
+                             char *details, uint32_t size) {
     size_t length = 0;
     while (utf16[length])
         length++;
@@ -171,40 +138,40 @@ static Handle open_named(const uint16_t *utf16, bool is_user_only, bool may_crea
     if (size)
         details[0] = '\0';
     SharedMutexName name = {.is_user_only = is_user_only};
-    Handle handle =
+    WaitHandle handle =
         parse_name(text_string(&text), &name) ? open_parsed(name, may_create, starts_owned, details, size) : 0;
     text_free(&text);
     return handle;
 }
 
-Handle corelib_create_mutex(int32_t is_owned, const uint16_t *name, int32_t is_user_only, char *details,
-                            uint32_t size) {
+WaitHandle corelib_create_mutex(int32_t is_owned, const uint16_t *name, int32_t is_user_only, char *details,
+                                uint32_t size) {
     if (!name || !*name)
         return new_handle(waitable_new_mutex(is_owned));
     return open_named(name, is_user_only, true, is_owned, details, size);
 }
 
-Handle corelib_open_mutex(const uint16_t *name, int32_t is_user_only, char *details, uint32_t size) {
+WaitHandle corelib_open_mutex(const uint16_t *name, int32_t is_user_only, char *details, uint32_t size) {
     return open_named(name, is_user_only, false, false, details, size);
 }
 
-static Waitable *require(Handle handle) {
-    Waitable *waitable = find(handle);
+static Waitable *require(WaitHandle handle) {
+    Waitable *waitable = wait_handle_find(handle);
     if (!waitable)
         runtime_throw_resource("System.InvalidOperationException", "InvalidOperation_InvalidHandle", NULL);
     return waitable;
 }
 
-int32_t corelib_wait_one(Handle handle, int32_t milliseconds, UNUSED int32_t is_trivial) {
+int32_t corelib_wait_one(WaitHandle handle, int32_t milliseconds, UNUSED int32_t is_trivial) {
     return waitable_wait((Waitable *[]){require(handle)}, 1, WAIT_ANY, milliseconds);
 }
 
 /* The thread pool wakes its most recent sleeper, so that the others can retire. */
-int32_t corelib_wait_first(Handle handle, int32_t milliseconds) {
+int32_t corelib_wait_first(WaitHandle handle, int32_t milliseconds) {
     return waitable_wait((Waitable *[]){require(handle)}, 1, WAIT_FIRST, milliseconds);
 }
 
-int32_t corelib_wait_several(const Handle *handles, int32_t count, int32_t waits_for_all, int32_t milliseconds) {
+int32_t corelib_wait_several(const WaitHandle *handles, int32_t count, int32_t waits_for_all, int32_t milliseconds) {
     if (count < 1 || count > WAIT_LIMIT)
         runtime_throw_new("System.ArgumentException", NULL);
     Waitable *waitables[count];
@@ -220,7 +187,7 @@ int32_t corelib_wait_several(const Handle *handles, int32_t count, int32_t waits
     return waitable_wait(waitables, (uint32_t)count, waits_for_all ? WAIT_ALL : WAIT_ANY, milliseconds);
 }
 
-int32_t corelib_signal_and_wait(Handle signalled, Handle awaited, int32_t milliseconds) {
+int32_t corelib_signal_and_wait(WaitHandle signalled, WaitHandle awaited, int32_t milliseconds) {
     Waitable *waitable = require(awaited);
     int32_t previous_count;
     switch (waitable_kind(require(signalled))) {

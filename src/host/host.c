@@ -7,6 +7,7 @@
 #include "platform/file.h"
 #include "runtime/binding.h"
 #include "runtime/exception.h"
+#include "runtime/injection.h"
 #include "runtime/method.h"
 #include "runtime/statics.h"
 #include "runtime/thread.h"
@@ -185,7 +186,9 @@ void host_run(const Program *program, const char *path, int argument_count, char
     const char *wants_statistics = getenv("KILN_STATS");
     if (wants_statistics && strcmp(wants_statistics, "1") == 0)
         atexit(write_statistics);
+    runtime_plan_injections();
     runtime_start();
+    runtime_inject_fault(INJECT_AT_START);
     set_up_properties(&arena, program);
     start_tracing();
     run_main(&program->modules[0], set_up_command_line(&arena, path, argument_count, arguments));

@@ -142,7 +142,7 @@ void runtime_dispatch_add(Type *type, const void *key, uint64_t hash, void *valu
     lock_release(&table_lock);
 }
 
-/* Such an object may answer differently each time, and differently from others of its type. */
+/* Calls keep the first object's answer for its whole type, as they do under CoreCLR. */
 static bool object_chooses(Type *type, Method *method) {
     return type_has(type, TRAIT_DYNAMIC_CASTABLE) && type_has(method->owner, TRAIT_INTERFACE) &&
            !runtime_casts_to(type, method->owner);
@@ -162,7 +162,6 @@ void *runtime_find_dynamic(Object *object, Method *method) {
     if (LIKELY(known))
         return known->value;
     void *entry = runtime_entry(method_for_object(runtime_resolve_virtual(object, method)));
-    if (!object_chooses(object->type, method))
-        runtime_dispatch_add(object->type, method, method->hash, entry);
+    runtime_dispatch_add(object->type, method, method->hash, entry);
     return entry;
 }

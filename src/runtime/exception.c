@@ -6,6 +6,7 @@
 #include "runtime/exception.h"
 
 #include "platform/fault.h"
+#include "runtime/abort.h"
 #include "runtime/binding.h"
 #include "runtime/dispatch.h"
 #include "runtime/fatal.h"
@@ -162,12 +163,15 @@ static bool announce_if_managed(const FrameCursor *cursor, TraceBuilder *trace) 
 
 static __attribute__((noinline)) Catcher find_catcher(TraceBuilder *trace) {
     bool must_announce = first_chance_handler() != NULL;
+    bool is_abort = runtime_is_abort(trace->exception);
     FrameCursor cursor;
     machine_capture(&cursor.state);
     for (frames_start(&cursor); frames_next(&cursor) && cursor.kind != FRAME_FOREIGN;) {
         stack_trace_add(trace, &cursor);
         if (UNLIKELY(must_announce))
             must_announce = !announce_if_managed(&cursor, trace);
+        if (UNLIKELY(is_abort) && !runtime_frame_may_catch_abort(&cursor))
+            continue;
         for (uint16_t index = innermost_region(&cursor); index != NO_PARENT_REGION;) {
             Clause clause = clause_at(&cursor, index);
             if (clause_accepts(&cursor, &clause, trace))

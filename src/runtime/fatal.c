@@ -27,6 +27,8 @@ typedef struct Report {
     size_t count;
 } Report;
 
+_Thread_local const char *runtime_first_cause;
+
 /* Only one thread reports, and only once. */
 static void begin_report(void) {
     static _Thread_local bool is_reporting;
@@ -39,6 +41,10 @@ static void begin_report(void) {
             thread_wait(&is_taken, 1, NO_DEADLINE);
     }
     fault_abort_after(REPORT_SECONDS);
+    if (runtime_first_cause) {
+        fault_write(runtime_first_cause);
+        fault_write("\nA second failure followed while that was being described:\n");
+    }
 }
 
 static bool collect(void *context, StackFrame frame) {

@@ -11,6 +11,9 @@ void runtime_catch_fatal_signals(void);
 void runtime_fatal_attach_thread(void);
 void runtime_fatal_detach_thread(void);
 
+/* While this thread deals with one failure, what that is, for a report of a second to start with; otherwise NULL. */
+extern _Thread_local const char *runtime_first_cause;
+
 _Noreturn void runtime_fatal(const char *format, ...) PRINTF_LIKE(1);
 /* The same, with whole lines of the caller's in place of "Fatal error." and the message. */
 _Noreturn void runtime_die(const char *message);

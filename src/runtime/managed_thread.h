@@ -14,6 +14,8 @@ enum {
 /* System.Threading.ThreadPriority. */
 enum { THREAD_PRIORITY_NORMAL = 2, THREAD_PRIORITY_HIGHEST = 4 };
 
+enum { ABORT_NONE, ABORT_REQUESTED, ABORT_THROWN };
+
 /* There is one for each managed id. Records are used again but never freed, so waking one late does no harm. */
 typedef struct ManagedThread {
     int32_t id;
@@ -21,6 +23,7 @@ typedef struct ManagedThread {
     uint32_t state;      /* changed atomically */
     uint32_t wake_count; /* what it sleeps on */
     bool is_interrupted;
+    uint8_t abort;      /* see runtime/abort.h */
     uint8_t user_count; /* the running thread and the Thread object */
     Object *object;     /* NULL until it is asked for */
     GcHandle keeper;    /* holds `object` while the thread runs */
@@ -52,11 +55,14 @@ void runtime_thread_attach(ManagedThread *thread);
 
 /* -1 gives NO_DEADLINE. */
 uint64_t runtime_deadline(int32_t milliseconds);
+/* The reverse, rounding up. */
+int32_t runtime_milliseconds_until(uint64_t deadline);
 
 typedef enum WakeReason { WOKEN_BY_FLAG, WOKEN_BY_DEADLINE, WOKEN_BY_INTERRUPT } WakeReason;
 
-/* Sleeps until another thread sets `*flag` and then calls runtime_wake. An interrupt stays pending. */
+/* Sleeps until another thread sets `*flag` and then calls runtime_wake. An interrupt stays pending, and an
+ * abort counts as one. */
 WakeReason runtime_sleep(const bool *flag, uint64_t deadline, bool is_interruptible);
 void runtime_wake(ManagedThread *thread);
-/* Throws ThreadInterruptedException if an interrupt is pending, which it then no longer is. */
+/* Throws ThreadInterruptedException if an interrupt is pending, which it then no longer is, or takes an abort. */
 void runtime_check_interrupt(void);

@@ -7,7 +7,9 @@
 #include "runtime/monitor.h"
 
 #include "platform/lock.h"
+#include "runtime/exception.h"
 #include "runtime/managed_thread.h"
+#include "runtime/wait_handle.h"
 
 enum {
     BUCKET_BITS = 8,
@@ -34,6 +36,8 @@ typedef struct Sleeper {
     ManagedThread *thread;
     bool wants_pulse; /* rather than the lock */
     bool is_woken;    /* and out of the queue */
+    Waitable *event;  /* set on waking, when a SynchronizationContext does the waiting */
+    Object *failure;  /* what that threw */
     struct Sleeper *next;
 } Sleeper;
 
@@ -181,6 +185,8 @@ static ManagedThread *choose_successor(Bucket *bucket, const Object *object) {
         return NULL;
     ManagedThread *thread = chosen->thread;
     dequeue(bucket, chosen);
+    if (chosen->event)
+        waitable_set_event(chosen->event, true);
     STORE_RELEASE(chosen->is_woken, true);
     return thread;
 }
@@ -193,8 +199,26 @@ static __attribute__((noinline)) void wake_successor(Bucket *bucket, const Objec
         runtime_wake(thread);
 }
 
+static COLD WakeReason sleep_observed(Bucket *bucket, Sleeper *sleeper, uint64_t deadline, Object *observer) {
+    lock_acquire(&bucket->lock);
+    sleeper->event = waitable_new_event(true, sleeper->is_woken);
+    lock_release(&bucket->lock);
+    ObservedWait wait = wait_through_observer(observer, sleeper->event, runtime_milliseconds_until(deadline));
+    lock_acquire(&bucket->lock);
+    bool is_woken = sleeper->is_woken;
+    if (!is_woken)
+        dequeue(bucket, sleeper);
+    lock_release(&bucket->lock);
+    waitable_release(sleeper->event);
+    sleeper->failure = wait.failure;
+    return wait.has_timed_out && !is_woken ? WOKEN_BY_DEADLINE : WOKEN_BY_FLAG;
+}
+
 /* Sleeps in the queue, and is out of it on return. A wake that races with giving up wins. */
 static WakeReason sleep_in_queue(Bucket *bucket, Sleeper *sleeper, uint64_t deadline, bool is_interruptible) {
+    Object *observer = is_interruptible ? wait_observer() : NULL;
+    if (observer)
+        return sleep_observed(bucket, sleeper, deadline, observer);
     WakeReason reason = runtime_sleep(&sleeper->is_woken, deadline, is_interruptible);
     if (reason == WOKEN_BY_FLAG)
         return reason;
@@ -220,7 +244,12 @@ static bool contend(Bucket *bucket, Object *object, uint64_t deadline, bool is_i
             break;
         if (!has_slept)
             __atomic_add_fetch(&contention_count, 1, __ATOMIC_RELAXED);
-        if (sleep_in_queue(bucket, &sleeper, deadline, is_interruptible) != WOKEN_BY_FLAG)
+        WakeReason reason = sleep_in_queue(bucket, &sleeper, deadline, is_interruptible);
+        if (sleeper.failure) {
+            wake_successor(bucket, object); /* in case this thread had been chosen */
+            runtime_throw(sleeper.failure);
+        }
+        if (reason != WOKEN_BY_FLAG)
             return false;
     }
     return true;
@@ -304,6 +333,8 @@ bool runtime_monitor_wait(Object *object, int32_t milliseconds) {
     WakeReason reason = sleep_in_queue(bucket, &sleeper, runtime_deadline(milliseconds), true);
     contend(bucket, object, NO_DEADLINE, false);
     find_own_hold(bucket, object)->depth = depth;
+    if (sleeper.failure)
+        runtime_throw(sleeper.failure);
     /* A pulse is never lost: an interrupt that came with one waits for the next sleep. */
     if (reason == WOKEN_BY_INTERRUPT && sleeper.wants_pulse)
         runtime_check_interrupt();

@@ -3,11 +3,12 @@
 #include "gc/control.h"
 #include "ir/helpers.h"
 #include "platform/lock.h"
+#include "runtime/abort.h"
 #include "runtime/binding.h"
 #include "runtime/exception.h"
 #include "runtime/gc_settings.h"
 #include "runtime/monitor.h"
-#include "runtime/wait.h"
+#include "runtime/wait_handle.h"
 #include "support/array.h"
 
 #include <errno.h>
@@ -25,6 +26,7 @@ enum {
     FINALIZER_ID = 2,
     FIRST_PROGRAM_ID = 4, /* as under CoreCLR, where the tiering thread has 3 */
     HOOK_LIMIT = 4,
+    NANOSECONDS_PER_MILLISECOND = 1000000,
     /* Added to a stack of the program's own choosing, for loading and translating, which happen on it. */
     RUNTIME_STACK_ALLOWANCE = 1 << 20,
 };
@@ -206,6 +208,16 @@ void runtime_thread_start(ManagedThread *thread, size_t stack_size) {
     runtime_throw_new("System.OutOfMemoryException", NULL);
 }
 
+static bool wait_for_event(Waitable *event, int32_t milliseconds) {
+    Object *observer = wait_observer();
+    if (!observer)
+        return waitable_wait(&event, 1, WAIT_ANY, milliseconds) != WAIT_TIMED_OUT;
+    ObservedWait wait = wait_through_observer(observer, event, milliseconds);
+    if (wait.failure)
+        runtime_throw(wait.failure);
+    return !wait.has_timed_out;
+}
+
 bool runtime_thread_join(ManagedThread *thread, int32_t milliseconds) {
     if (LOAD_ACQUIRE(thread->state) & THREAD_UNSTARTED)
         runtime_throw_resource("System.Threading.ThreadStateException", "ThreadState_NotStarted", NULL);
@@ -214,7 +226,7 @@ bool runtime_thread_join(ManagedThread *thread, int32_t milliseconds) {
     if (!has_ended && !thread->ending)
         thread->ending = waitable_new_event(true, false);
     lock_release(&lock);
-    return has_ended || waitable_wait(&thread->ending, 1, WAIT_ANY, milliseconds) != WAIT_TIMED_OUT;
+    return has_ended || wait_for_event(thread->ending, milliseconds);
 }
 
 void runtime_thread_set_background(ManagedThread *thread, bool is_background) {
@@ -267,7 +279,14 @@ void runtime_leave_callback(void *frame) {
 }
 
 uint64_t runtime_deadline(int32_t milliseconds) {
-    return milliseconds < 0 ? NO_DEADLINE : clock_now() + (uint64_t)milliseconds * 1000000;
+    return milliseconds < 0 ? NO_DEADLINE : clock_now() + (uint64_t)milliseconds * NANOSECONDS_PER_MILLISECOND;
+}
+
+int32_t runtime_milliseconds_until(uint64_t deadline) {
+    if (deadline == NO_DEADLINE)
+        return -1;
+    uint64_t now = MIN(clock_now(), deadline);
+    return (int32_t)((deadline - now + NANOSECONDS_PER_MILLISECOND - 1) / NANOSECONDS_PER_MILLISECOND);
 }
 
 WakeReason runtime_sleep(const bool *flag, uint64_t deadline, bool is_interruptible) {
@@ -279,7 +298,8 @@ WakeReason runtime_sleep(const bool *flag, uint64_t deadline, bool is_interrupti
         uint32_t seen = LOAD_ACQUIRE(self->wake_count);
         if (LOAD_ACQUIRE(*flag))
             reason = WOKEN_BY_FLAG;
-        else if (is_interruptible && LOAD_ACQUIRE(self->is_interrupted))
+        else if (is_interruptible &&
+                 (LOAD_ACQUIRE(self->is_interrupted) || LOAD_ACQUIRE(self->abort) == ABORT_REQUESTED))
             reason = WOKEN_BY_INTERRUPT;
         else if (!thread_wait(&self->wake_count, seen, deadline))
             reason = WOKEN_BY_DEADLINE;
@@ -303,6 +323,7 @@ void runtime_thread_interrupt(ManagedThread *thread) {
 }
 
 void runtime_check_interrupt(void) {
+    runtime_check_abort();
     bool *is_interrupted = &runtime_this_thread->is_interrupted;
     if (LOAD_ACQUIRE(*is_interrupted) && __atomic_exchange_n(is_interrupted, false, __ATOMIC_ACQ_REL))
         runtime_throw_new("System.Threading.ThreadInterruptedException", NULL);

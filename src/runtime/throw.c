@@ -6,6 +6,7 @@
 #include "runtime/dispatch.h"
 #include "runtime/exception.h"
 #include "runtime/fatal.h"
+#include "runtime/injection.h"
 #include "runtime/method.h"
 #include "runtime/stack_trace.h"
 #include "types/dispatch.h"
@@ -76,6 +77,7 @@ static String *make_message(const Recipe *recipe) {
 
 static void follow_recipe(void *context) {
     Recipe *recipe = context;
+    runtime_inject_fault(INJECT_AT_EXCEPTION);
     Method *constructor = find_constructor(recipe);
     Object *exception = runtime_new(constructor->owner);
     ((void (*)(Object *))runtime_entry(constructor))(exception);
@@ -90,6 +92,8 @@ static void follow_recipe(void *context) {
 
 static _Noreturn void report_first_failure(void) {
     const Recipe *recipe = first_recipe;
+    if (runtime_first_cause == recipe->type_name)
+        runtime_first_cause = NULL;
     Text text = {0};
     if (recipe->message)
         runtime_append_string(&text, recipe->message);
@@ -123,9 +127,12 @@ static _Noreturn void throw_recipe(Recipe recipe) {
         first_recipe = &recipe;
     if (nesting == DEEPEST_NESTING)
         report_first_failure();
+    const char *earlier_cause = runtime_first_cause;
+    runtime_first_cause = earlier_cause ? earlier_cause : recipe.type_name;
     nesting++;
     Object *failure = runtime_try(follow_recipe, &recipe);
     nesting--;
+    runtime_first_cause = earlier_cause;
     runtime_throw(failure ? failure : recipe.exception);
 }
 
@@ -206,9 +213,16 @@ static void describe_plainly(Text *text, Object *exception) {
 }
 
 void runtime_describe_exception(Text *text, Object *exception) {
+    Text plain = {0};
+    text_append(&plain, text_string(text));
+    describe_plainly(&plain, exception);
+    const char *earlier_cause = runtime_first_cause;
+    runtime_first_cause = earlier_cause ? earlier_cause : text_string(&plain);
     Describing describing = {exception, NULL};
     if (!runtime_try(call_to_string, &describing) && describing.text)
         runtime_append_string(text, describing.text);
     else
-        describe_plainly(text, exception);
+        text_append(text, text_string(&plain) + text->size);
+    runtime_first_cause = earlier_cause;
+    text_free(&plain);
 }

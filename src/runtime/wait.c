@@ -206,6 +206,13 @@ Waitable *waitable_open_mutex(SharedMutexName name, bool may_create, bool starts
     return mutex;
 }
 
+Waitable *waitable_retain(Waitable *waitable) {
+    lock_acquire(&lock);
+    waitable->reference_count++;
+    lock_release(&lock);
+    return waitable;
+}
+
 void waitable_release(Waitable *waitable) {
     lock_acquire(&lock);
     /* Nobody could release it any more. Only its owner can unlock it, so another's stays until that thread ends. */

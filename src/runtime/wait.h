@@ -13,6 +13,7 @@ Waitable *waitable_new_semaphore(int32_t count, int32_t maximum);
 Waitable *waitable_new_mutex(bool is_owned);
 /* A mutex that other processes can open too; see shared_mutex_open. */
 Waitable *waitable_open_mutex(SharedMutexName name, bool may_create, bool starts_owned, bool *was_created);
+Waitable *waitable_retain(Waitable *waitable);
 void waitable_release(Waitable *waitable);
 WaitableKind waitable_kind(const Waitable *waitable);
 bool waitable_is_named(const Waitable *waitable);

@@ -2,12 +2,15 @@
 #include "common/fixtures.h"
 #include "corelib/areas.h"
 #include "corelib/corelib.h"
+#include "corelib/mirrors.h"
 #include "metadata/tables.h"
 #include "project/modules.h"
 #include "runtime/binding.h"
+#include "support/array.h"
 #include "support/map.h"
 #include "types/name.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -19,10 +22,59 @@ static const EntryPointArea *const areas[] = {CORELIB_AREAS(AREA_ADDRESS)};
 /* A patch release has this either as an FCall or as a QCall, and the table has both. */
 static const char *const optional_entries[] = {"GetMarshalAs", "MetadataImport_GetMarshalAs"};
 
+/* The only reasons for lacking an entry point: four areas that kiln does not offer, and code that it never runs. */
+typedef enum Excuse { TYPE_BUILDER, ASSEMBLY_LOADING, EVENT_PIPE, COM, NEVER_REACHED } Excuse;
+
+typedef struct Absence {
+    const char *pattern; /* for fnmatch: a QCall's entry point, or an FCall's Type.Method */
+    Excuse excuse;
+    const char *reason;
+} Absence;
+
+// clang-format off
+static const Absence absences[] = {
+    {"AssemblyNative_LoadFrom*", ASSEMBLY_LOADING, "loads an assembly from a file or a stream"},
+    {"LoaderAllocator_Destroy", ASSEMBLY_LOADING, "unloads a collectible context"},
+    {"AssemblyNative_Trace*", EVENT_PIPE, "is called only while the loader's events are enabled"},
+    {"ComWrappers_*", COM, "makes and roots the wrappers of COM objects"},
+    {"TrackerObjectManager_*", COM, "tracks references that COM objects hold"},
+    {"System.String..ctor", NEVER_REACHED, "the importer calls String.Ctor in its place"},
+    {"String_StrCns", NEVER_REACHED, "CoreCLR's compiled code calls it for a literal; kiln interns its own"},
+    {"Delegate_AdjustTarget", NEVER_REACHED, "serves the constructors that CoreCLR's JIT picks; kiln supplies its own"},
+    {"Delegate_InitializeVirtualCallStub", NEVER_REACHED,
+     "serves the constructors that CoreCLR's JIT picks; kiln supplies its own"},
+    {"RuntimeMethodHandle_Destroy", NEVER_REACHED,
+     "follows the death of a dynamic method's resolver, which kiln keeps alive"},
+    {"RuntimeFieldHandle_GetEnCFieldAddr", NEVER_REACHED, "is for fields that Edit and Continue added"},
+    {"AssemblyName_InitializeAssemblySpec", NEVER_REACHED, "only CoreCLR's binder calls its caller"},
+    {"AppendExceptionStackFrame", NEVER_REACHED, "is part of CoreCLR's unwinder"},
+    {"Sfi*", NEVER_REACHED, "is part of CoreCLR's unwinder"},
+    {"EHEnum*", NEVER_REACHED, "is part of CoreCLR's unwinder"},
+    {"CallFilterFunclet", NEVER_REACHED, "is part of CoreCLR's unwinder"},
+    {"ExceptionNative_Throw*", NEVER_REACHED,
+     "CoreCLR's compiled code calls it; the importer builds these throws itself"},
+    {"GenericHandleWorker", NEVER_REACHED, "fills CoreCLR's generic dictionaries"},
+    {"ResolveVirtualFunctionPointer", NEVER_REACHED, "fills CoreCLR's cache of generic virtual methods"},
+    {"InitClassHelper", NEVER_REACHED, "CoreCLR's compiled code calls it to run a class constructor"},
+    {"GetThreadStaticsBy*", NEVER_REACHED, "CoreCLR's compiled code calls it to find thread statics"},
+    {"*TailCall*", NEVER_REACHED, "is part of CoreCLR's dispatcher of tail calls"},
+    {"Mngd*ArrayMarshaler_*", NEVER_REACHED, "CoreCLR's marshalling stubs call it; kiln's convert arrays themselves"},
+    {"StubHelpers_CreateCustomMarshaler", NEVER_REACHED,
+     "CoreCLR's marshalling stubs call it; kiln's keep their own custom marshalers"},
+    {"StubHelpers_ThrowInteropParamException", NEVER_REACHED,
+     "CoreCLR's marshalling stubs call it; kiln's throw directly"},
+    {"*StubHelpers[._]*VaList*", NEVER_REACHED, "is for variable arguments, which .NET refuses on Linux"},
+    {"StubHelpers_Profiler*", NEVER_REACHED, "is for a profiler that is attached to CoreCLR"},
+    {"StubHelpers_Validate*", NEVER_REACHED, "is for CoreCLR's checks of its own heap"},
+    {"*.StubHelpers.LogPinnedArgument", NEVER_REACHED, "is for CoreCLR's own log"},
+    {"StubHelpers_MulticastDebuggerTraceHelper", NEVER_REACHED, "is for a debugger that is attached to CoreCLR"},
+};
+// clang-format on
+
 static Project project;
 static ProjectLoader loader;
 static Map matches_of_kind[2]; /* by NativeFunction: a Method with IL that it replaces, and one with none */
-static Text unimplemented;
+static ARRAY(const char *) missing_names;
 
 static bool is_entry_point(const MdImage *image, const Method *method) {
     MdToken library = md_get(image, md_impl_map(image, method->token), MD_IMPL_MAP_IMPORT_SCOPE);
@@ -30,13 +82,20 @@ static bool is_entry_point(const MdImage *image, const Method *method) {
            strcmp(md_get_string(image, library, MD_MODULE_REF_NAME), "QCall") == 0;
 }
 
+static const char *entry_point_name(const MdImage *image, const Method *method) {
+    if (method->attributes & MD_METHOD_PINVOKE)
+        return md_get_string(image, md_impl_map(image, method->token), MD_IMPL_MAP_IMPORT_NAME);
+    Text name = {0};
+    method_write_name(&name, method);
+    return text_string(&name);
+}
+
 static void look_up(const MdImage *image, Method *method) {
     const NativeFunction *function = corelib_find_native(method);
     if (function) {
         map_put(&matches_of_kind[is_entry_point(image, method)], POINTER_KEY(function), method);
     } else if (is_entry_point(image, method)) {
-        method_write_name(&unimplemented, method);
-        text_append_char(&unimplemented, '\n');
+        ARRAY_PUSH(NULL, &missing_names, entry_point_name(image, method));
     }
 }
 
@@ -96,12 +155,70 @@ static void each_binding_resolves(UNUSED void **state) {
     assert_int_equal(wrong, 0);
 }
 
+static const Absence *find_absence(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(absences); i++)
+        if (fnmatch(absences[i].pattern, name, 0) == 0)
+            return &absences[i];
+    return NULL;
+}
+
+static void each_missing_entry_point_has_a_reason(UNUSED void **state) {
+    size_t wrong = 0;
+    ARRAY_EACH (name, &missing_names) {
+        if (!find_absence(*name)) {
+            print_error("kiln lacks %s\n", *name);
+            wrong++;
+        }
+    }
+    assert_int_equal(wrong, 0);
+}
+
+static bool is_used(const Absence *absence) {
+    ARRAY_EACH (name, &missing_names)
+        if (find_absence(*name) == absence)
+            return true;
+    return false;
+}
+
+static void each_reason_is_still_needed(UNUSED void **state) {
+    size_t wrong = 0;
+    for (const Absence *absence = absences; absence != absences + COUNT_OF(absences); absence++) {
+        if (is_used(absence))
+            continue;
+        print_error("nothing that matches %s is missing\n", absence->pattern);
+        wrong += absence->excuse == NEVER_REACHED;
+    }
+    assert_int_equal(wrong, 0);
+}
+
+static void a_moved_field_of_a_mirror_is_refused(UNUSED void **state) {
+    Error error;
+    assert_true(corelib_check_mirrors(&loader.loader, &error));
+    Type *mirror = loader_core_type(&loader.loader, "System.Runtime.CompilerServices.MethodTable", &error);
+    Field *field = type_find_field(mirror, "InterfaceCount");
+    field->offset -= 2;
+    bool is_accepted = corelib_check_mirrors(&loader.loader, &error);
+    field->offset += 2;
+    assert_false(is_accepted);
+    assert_non_null(strstr(error.message, "MethodTable.InterfaceCount at offset 12"));
+}
+
+static void list_missing(void) {
+    ARRAY_EACH (name, &missing_names) {
+        const Absence *absence = find_absence(*name);
+        printf("%s: %s\n", *name, absence ? absence->reason : "no reason is given");
+    }
+}
+
 /* With `--missing`, this also lists the FCalls and QCalls that kiln lacks. */
 int main(int argc, char **argv) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(each_entry_matches_one_kind_of_method),
-                                       cmocka_unit_test(each_binding_resolves)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_entry_matches_one_kind_of_method), cmocka_unit_test(each_binding_resolves),
+        cmocka_unit_test(each_missing_entry_point_has_a_reason), cmocka_unit_test(each_reason_is_still_needed),
+        cmocka_unit_test(a_moved_field_of_a_mirror_is_refused),
+    };
     int failures = cmocka_run_group_tests(tests, look_up_every_method, NULL);
     if (argc > 1 && strcmp(argv[1], "--missing") == 0)
-        fputs(text_string(&unimplemented), stdout);
+        list_missing();
     return failures;
 }

@@ -1,0 +1,77 @@
+#include "runtime/wait_handle.h"
+
+#include "platform/lock.h"
+#include "runtime/binding.h"
+#include "runtime/exception.h"
+#include "runtime/managed_thread.h"
+#include "support/array.h"
+
+#include <string.h>
+
+BIND_FIELD(context_field, "System.Threading.Thread", "_synchronizationContext");
+BIND_FIELD(is_observer_field, "System.Threading.SynchronizationContext", "_requireWaitNotification");
+BIND_METHOD(invoke_wait, "System.Threading.SynchronizationContext", "InvokeWaitMethodHelper", NULL);
+
+static Lock lock;
+static ARRAY(Waitable *) table;
+static ARRAY(WaitHandle) free_handles;
+
+WaitHandle wait_handle_open(Waitable *waitable) {
+    lock_acquire(&lock);
+    if (!free_handles.count) {
+        ARRAY_PUSH(NULL, &table, NULL);
+        ARRAY_PUSH(NULL, &free_handles, table.count);
+    }
+    WaitHandle handle = ARRAY_POP(&free_handles);
+    table.items[handle - 1] = waitable;
+    lock_release(&lock);
+    return handle;
+}
+
+Waitable *wait_handle_find(WaitHandle handle) {
+    lock_acquire(&lock);
+    Waitable *waitable = handle - 1 < table.count ? table.items[handle - 1] : NULL;
+    lock_release(&lock);
+    return waitable;
+}
+
+bool wait_handle_close(WaitHandle handle) {
+    lock_acquire(&lock);
+    Waitable *waitable = wait_handle_find(handle);
+    if (waitable) {
+        table.items[handle - 1] = NULL;
+        ARRAY_PUSH(NULL, &free_handles, handle);
+    }
+    lock_release(&lock);
+    if (waitable)
+        waitable_release(waitable);
+    return waitable != NULL;
+}
+
+Object *wait_observer(void) {
+    Object *thread = runtime_this_thread->object;
+    Object *context = thread ? FIELD_OF(Object *, thread, context_field) : NULL;
+    return context && FIELD_OF(bool, context, is_observer_field) ? context : NULL;
+}
+
+typedef struct WaitCall {
+    Object *observer;
+    WaitHandle handle;
+    int32_t milliseconds;
+    int32_t result;
+} WaitCall;
+
+static void call_observer(void *context) {
+    WaitCall *call = context;
+    Array *handles = runtime_new_vector(runtime_make_type(TYPE_VECTOR, runtime_known(KNOWN_NATIVE_INT), 1), 1);
+    memcpy(handles->data, &call->handle, sizeof call->handle);
+    int32_t (*wait)(Object *, Array *, uint32_t, int32_t) = bound_entry(&invoke_wait);
+    call->result = wait(call->observer, handles, false, call->milliseconds);
+}
+
+ObservedWait wait_through_observer(Object *observer, Waitable *event, int32_t milliseconds) {
+    WaitCall call = {observer, wait_handle_open(waitable_retain(event)), milliseconds, WAIT_TIMED_OUT};
+    Object *failure = runtime_try(call_observer, &call);
+    wait_handle_close(call.handle);
+    return (ObservedWait){.has_timed_out = call.result == WAIT_TIMED_OUT, .failure = failure};
+}
