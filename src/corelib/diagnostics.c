@@ -104,9 +104,6 @@ ENTRY_POINT_AREA(diagnostics,
     QCALL("DebugDebugger_Launch", corelib_launch_debugger),
     QCALL("AssemblyNative_IsApplyUpdateSupported", corelib_answer_zero),
     QCALL("AssemblyNative_ApplyUpdate", corelib_apply_update),
-    /* Only Windows has structured exceptions to describe. */
-    FCALL("System.Runtime.InteropServices.Marshal", "GetExceptionPointers", corelib_answer_zero),
-    FCALL("System.Runtime.InteropServices.Marshal", "GetExceptionCode", corelib_answer_zero),
     /* No method is ever compiled at run time. */
     FCALL("System.Runtime.JitInfo", "GetCompiledILBytes", corelib_answer_zero),
     FCALL("System.Runtime.JitInfo", "GetCompiledMethodCount", corelib_answer_zero),
