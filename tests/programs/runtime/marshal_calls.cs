@@ -272,8 +272,27 @@ static unsafe class Program
     [DllImport("libc", EntryPoint = "atoi", PreserveSig = false)] static extern void Fail(string result);
     [DllImport("libc", EntryPoint = "pthread_attr_getdetachstate", PreserveSig = false)] static extern bool IsDetached(long[] attributes);
 
+    [InlineArray(10)] struct HeapFigures { nint first; }
+    [DllImport("libc")] static extern HeapFigures mallinfo2();
+    delegate string Costly(string a, ref Person b, string[] c, Labelled d, StringBuilder e, Handle f);
+
+    static nint BytesInUse() { HeapFigures figures = mallinfo2(); return figures[4] + figures[7]; }
+
     static void Resources()
     {
+        Case("no leaks", () =>
+        {
+            string text = new('x', 200_000);
+            Person person = new(text, true, 0);
+            Costly call = Out<Costly>((a, b, c) => Copy(text));
+            nint before = BytesInUse();
+            for (int i = 0; i < 100; i++)
+            {
+                try { call(text, ref person, [text], new() { Label = text }, new(text), i % 2 == 0 ? new() : null); }
+                catch (ArgumentNullException) { }
+            }
+            Say(BytesInUse() - before < 8_000_000);
+        });
         Case("safe handles", () =>
         {
             Handle x = new(1), y = new(2), kept = y;

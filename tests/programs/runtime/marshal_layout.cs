@@ -7,6 +7,13 @@ using System.Text;
 using Microsoft.Win32.SafeHandles;
 using static System.Runtime.InteropServices.UnmanagedType;
 
+[assembly: TypeMap<Layouts.Empty>("number", typeof(int))]
+[assembly: TypeMap<Layouts.Empty>("flags", typeof(Layouts.Flags), typeof(string))]
+[assembly: TypeMap<Layouts.Wide>("twice", typeof(int)), TypeMap<Layouts.Wide>("twice", typeof(long))]
+[assembly: TypeMapAssociation<Layouts.Empty>(typeof(string), typeof(List<Layouts.Base>))]
+[assembly: TypeMapAssemblyTarget<Layouts.Empty>("marshal_layout"), TypeMapAssemblyTarget<Layouts.Empty>("System.Linq")]
+[assembly: TypeMapAssemblyTarget<Layouts.Flags>("Absent")]
+
 static class Layouts
 {
     public struct Empty;
@@ -220,6 +227,12 @@ static unsafe class Program
         Show("write through an object", () => { var letters = new[] { 'a', 'b' }; Marshal.WriteByte(letters, 1, 65); return new string(letters); });
         Show("exception code", () => Marshal.GetExceptionCode());
         Show("exception pointers", () => Marshal.GetExceptionPointers());
+
+        var map = TypeMapping.GetOrCreateExternalTypeMapping<Layouts.Empty>();
+        Show("type map", () => $"{map["number"]} {map["flags"]} {map.TryGetValue("twice", out _)}");
+        Show("proxy map", () => TypeMapping.GetOrCreateProxyTypeMapping<Layouts.Empty>()[typeof(string)]);
+        Show("duplicate key", TypeMapping.GetOrCreateExternalTypeMapping<Layouts.Wide>);
+        Show("absent target", TypeMapping.GetOrCreateExternalTypeMapping<Layouts.Flags>);
 
         foreach (MethodInfo method in typeof(Signatures).GetMethods(BindingFlags.NonPublic | BindingFlags.Static))
             Show(method.Name, () => { Marshal.Prelink(method); return "accepted"; });
