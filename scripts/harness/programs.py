@@ -11,7 +11,7 @@ from pathlib import Path
 
 from .dotnet import compile_program, option
 from .runner import Test
-from .shell import KILN, ROOT, Command, Failure, Outcome, execute, must_succeed
+from .shell import BUILD, KILN, ROOT, Command, Failure, Outcome, execute, must_succeed
 
 PROGRAMS = ROOT / "tests/programs"
 # `run` is `kiln run`; the others are values of `kiln build --aot`.
@@ -118,4 +118,20 @@ def program_tests(sources: Sequence[Path], modes: Mapping[str, Rigour | None]) -
         Test(f"{source.parent.name}/{source.name} ({mode})", partial(compare, source, mode, rigour))
         for mode, rigour in modes.items()
         for source in sources
+    ]
+
+
+def compare_generated(generator: Path, stride: int, mode: str) -> None:
+    source = BUILD / "generated" / f"{generator.stem}_{stride}_{mode}.cs"
+    source.parent.mkdir(parents=True, exist_ok=True)
+    source.write_bytes(must_succeed(["dotnet", compile_program(generator), str(stride)], RUN_SECONDS).stdout)
+    compare(source, mode)
+
+
+def vector_tests(strides: dict[str, int]) -> list[Test]:
+    """In each mode, takes every so many calls of the vector methods."""
+    generator = ROOT / "tests/generators/vector_methods.cs"
+    return [
+        Test(f"one vector method in {stride} ({mode})", partial(compare_generated, generator, stride, mode))
+        for mode, stride in strides.items()
     ]

@@ -13,7 +13,8 @@ static bool choose_cpu(Compilation *compilation, Error *error) {
     const char *known = "";
     for (uint32_t level = 0; cpu_level_name(level); level++) {
         if (!strcmp(wanted, cpu_level_name(level))) {
-            compilation->cpu_level = compilation->options->mode == AOT_NONE ? 0 : level;
+            compilation->cpu_level = level;
+            compilation->target = target_at_level(compilation->target, level);
             return true;
         }
         known = arena_format(&compilation->arena, "%s%s, ", known, cpu_level_name(level));

@@ -4,6 +4,7 @@
 #include "corelib/corelib.h"
 #include "ir/import.h"
 #include "metadata/tables.h"
+#include "platform/cpu_level.h"
 #include "project/modules.h"
 #include "types/name.h"
 
@@ -111,7 +112,7 @@ static const char *find_setting(void *project, const char *name) {
 static bool check_project(Console *console, Project *project) {
     ProjectLoader loader;
     Error error;
-    if (!project_loader_start(&loader, project, target_current(), &error)) {
+    if (!project_loader_start(&loader, project, target_at_level(target_current(), cpu_level_current()), &error)) {
         console_report(console, SEVERITY_ERROR, project->assemblies.items[0].path, NULL, &error);
         return false;
     }

@@ -80,6 +80,10 @@ LLVMValueRef emit_load(Emitter *emitter, LLVMTypeRef type, LLVMValueRef pointer,
 LLVMValueRef emit_store(Emitter *emitter, LLVMValueRef value, LLVMValueRef pointer, int64_t offset, unsigned alias);
 bool emit_memory(Emitter *emitter, const IrInstruction *instruction);
 
+/* vector/vectors.c */
+void emit_vector(Emitter *emitter, const IrInstruction *instruction);
+void emit_vector_copy(Emitter *emitter, const Type *type, LLVMValueRef destination, LLVMValueRef source);
+
 /* objects.c */
 bool emit_object_operation(Emitter *emitter, const IrInstruction *instruction);
 

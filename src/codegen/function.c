@@ -34,6 +34,9 @@ static void emit_instruction(Emitter *emitter, const IrInstruction *instruction)
     case IR_CATCH:
         emit_catch(emitter, instruction);
         break;
+    case IR_VECTOR:
+        emit_vector(emitter, instruction);
+        break;
     case IR_JUMP:
         LLVMBuildBr(emitter->builder, successor(emitter, 0));
         break;

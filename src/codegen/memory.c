@@ -163,7 +163,9 @@ static void copy(Emitter *emitter, const IrInstruction *instruction) {
     LLVMValueRef size = unit_int64(emitter->unit, type->value_size);
     if (instruction->flags & IR_VOLATILE)
         fence(emitter, LLVMAtomicOrderingRelease);
-    if (!type_holds_references(type) || !needs_barrier(emitter, instruction))
+    if (type_has(type, TRAIT_MACHINE_VECTOR))
+        emit_vector_copy(emitter, type, destination, source);
+    else if (!type_holds_references(type) || !needs_barrier(emitter, instruction))
         unit_set_alias(emitter->unit, LLVMBuildMemCpy(emitter->builder, destination, 1, source, 1, size), ALIAS_ANY, 0);
     else if (emitter->is_optimised && type->value_size <= LARGEST_INLINE_BARRIER_COPY && type->value_size % WORD == 0)
         copy_words(emitter, type, destination, source);

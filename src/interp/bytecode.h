@@ -5,6 +5,7 @@
 #pragma once
 
 #include "interp/opcodes.h"
+#include "interp/vector/helpers.h"
 #include "runtime/frames.h"
 
 typedef union Word {
@@ -57,6 +58,8 @@ typedef struct Instruction {
     union {
         Word wide;
         CallSite *site;
+        VectorHelper *vector_helper;
+        uint16_t offsets[MOST_VECTOR_OPERANDS];
         const struct LoopEntry *loop_entry;
         struct {
             WordIndex d;

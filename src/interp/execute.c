@@ -314,6 +314,12 @@ COPY_WORDS:
     SHORT_LOOP for (size_t i = 0, to = A.u, from = B.u, size = at->wide.u; i < size; i += sizeof(Word))
         UNALIGNED(uint64_t, to + i) = UNALIGNED(uint64_t, from + i);
     NEXT();
+VECTOR:
+    A.i = at->vector_helper(B.bytes + at[1].offsets[0], C.u + at[1].offsets[1], words[at[1].a].u + at[1].offsets[2],
+                            words[at[1].b].u + at[1].offsets[3], at[1].c);
+    at++;
+VECTOR_OPERANDS:
+    NEXT();
 COPY_REFERENCES:
     gc_copy_references(A.pointer, B.pointer, at->wide.u);
     NEXT();

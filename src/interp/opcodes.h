@@ -164,6 +164,8 @@
     X(EXCHANGE)                /* a = the old `scalar` at b; c is the new value or the addend, and d the comparand */ \
     X(COMPARE_EXCHANGE) \
     X(FETCH_ADD) \
+    X(VECTOR)                  /* a = `vector_helper` of b, c and the next one's a and b, each plus its `offsets` */ \
+    X(VECTOR_OPERANDS)         /* is skipped; c is the size */ \
     X(FENCE) \
     X(ORDER)                   /* a fence that only acquires and releases */ \
     X(FIND_VIRTUAL)            /* a = slot `wide` of the object b */ \

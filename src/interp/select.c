@@ -200,6 +200,10 @@ static void select_conversion(Translator *translator, const IrInstruction *sourc
 /* IR_COPY and IR_CLEAR. References must be written whole, which the C library does not promise. */
 static void select_struct_operation(Translator *translator, const IrInstruction *source) {
     bool is_copy = source->operation == IR_COPY;
+    if (is_copy && type_has(source->type, TRAIT_MACHINE_VECTOR)) {
+        translator_select_vector_copy(translator, source);
+        return;
+    }
     uint64_t size = source->type ? source->type->value_size : (uint32_t)source->offset;
     bool has_references = source->type && type_holds_references(source->type);
     Instruction instruction = {.wide.u = size};
@@ -433,6 +437,9 @@ static void select_alone(Translator *translator, const IrInstruction *source) {
     case IR_COMPARE:
         emit_binary(translator, typed(translator, compare_opcodes[source->condition], source->operands[0]),
                     source->operands[0], source->operands[1], source);
+        break;
+    case IR_VECTOR:
+        translator_select_vector(translator, source);
         break;
     case IR_COPY:
     case IR_CLEAR:

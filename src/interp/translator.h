@@ -79,6 +79,8 @@ void translator_end_instruction(Translator *translator);
 const IrInstruction *translator_select(Translator *translator, const IrInstruction *first);
 /* The same for loads, stores and what leads up to them; NULL when `first` starts nothing of the kind. */
 const IrInstruction *translator_select_memory(Translator *translator, const IrInstruction *first);
+void translator_select_vector(Translator *translator, const IrInstruction *source);
+void translator_select_vector_copy(Translator *translator, const IrInstruction *copy);
 bool translator_is_null_check(const Translator *translator, const IrInstruction *check);
 /* Of an IR_STORE or an IR_COPY that writes references. */
 bool translator_needs_barrier(const Translator *translator, const IrInstruction *store);

@@ -121,11 +121,13 @@ typedef struct IrInstruction {
     union {
         uint8_t condition; /* IrCondition */
         uint8_t scalar;    /* Scalar: what a memory access reads or writes */
+        uint8_t lane;      /* Lane */
     };
     union {
-        uint8_t alias;  /* IrAlias */
-        uint8_t fault;  /* IrFault */
-        uint8_t helper; /* IrHelper */
+        uint8_t alias;            /* IrAlias */
+        uint8_t fault;            /* IrFault */
+        uint8_t helper;           /* IrHelper */
+        uint8_t vector_operation; /* VectorOperation */
     };
     int32_t offset;     /* see ir/operations.h */
     uint32_t il_offset; /* in the function's own method; inlined code has its call's */

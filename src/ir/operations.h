@@ -78,6 +78,7 @@ enum { IR_VARIADIC = -1 };
     X(FETCH_ADD,                 "fetch.add",          2, IR_WRITES) \
     X(FENCE,                     "fence",              0, IR_WRITES) /* full, or only acquire and release with IR_VOLATILE */ \
     X(KEEP_ALIVE,                "keep.alive",         1, IR_WRITES) \
+    X(VECTOR,                    "vector",             IR_VARIADIC, IR_WRITES) /* see ir/vector/operations.h */ \
     /* Objects. An operand called "the Type" is a HANDLE_TYPE or its lookup, and `type` says which it is. */ \
     X(CHECK,                     "check",              2, IR_THROWS) /* raises `fault` if a `condition` b */ \
     X(LOOKUP,                    "lookup",             1, IR_THROWS | IR_REMOVABLE) /* handle a, in the function's generic context */ \
@@ -109,6 +110,7 @@ enum { IR_VARIADIC = -1 };
 #define IR_FAULTS(X) \
     X(NULL_REFERENCE,     "System.NullReferenceException") \
     X(INDEX_OUT_OF_RANGE, "System.IndexOutOfRangeException") \
+    X(ARGUMENT_OUT_OF_RANGE, "System.ArgumentOutOfRangeException") \
     X(DIVIDE_BY_ZERO,     "System.DivideByZeroException") \
     X(OVERFLOW,           "System.OverflowException") \
     X(ARITHMETIC,         "System.ArithmeticException") \

@@ -2,6 +2,7 @@
  * used, and a block need not be reachable. */
 #include "ir/text.h"
 #include "ir/text/words.h"
+#include "ir/vector/operations.h"
 #include "types/sharing.h"
 
 #include <string.h>
@@ -206,6 +207,27 @@ static bool check_particulars(Verifier *verifier) {
     }
 }
 
+static char vector_letter(const IrInstruction *instruction, char letter) {
+    static const char letters[] = {
+        [IR_VOID] = 'a', [IR_INT32] = 'i', [IR_INT64] = 'l', [IR_FLOAT32] = 'f', [IR_FLOAT64] = 'f'};
+    return letters[vector_scalar_type(letter, instruction->lane)];
+}
+
+static bool check_vector(Verifier *verifier) {
+    const IrInstruction *instruction = verifier->instruction;
+    const char *letters = vector_signature(instruction->vector_operation);
+    char signature[MOST_VECTOR_OPERANDS + 2] = "v";
+    for (size_t i = 0; letters[i]; i++) {
+        if (letters[i] != '-')
+            signature[i + (letters[0] == 'v')] = vector_letter(instruction, letters[i]);
+    }
+    return require(verifier, vector_operation_takes(instruction->vector_operation, instruction->lane),
+                   "the operation is not for this lane") &&
+           require(verifier, instruction->offset == VECTOR_BLOCK_SIZE || instruction->offset == LARGEST_VECTOR_SIZE,
+                   "no vector has this size") &&
+           check_signature(verifier, signature);
+}
+
 static bool check_instruction(Verifier *verifier) {
     const IrInstruction *instruction = verifier->instruction;
     const IrWords *first = ir_first_detail_words(instruction->operation);
@@ -225,6 +247,8 @@ static bool check_instruction(Verifier *verifier) {
         return check_signature(verifier, signature) &&
                require(verifier, signature[0] != 'n' || ends, "code follows a helper that never returns");
     }
+    case IR_VECTOR:
+        return check_vector(verifier);
     case IR_RETURN:
         return check_return(verifier);
     case IR_CATCH:

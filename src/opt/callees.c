@@ -1,5 +1,6 @@
 #include "opt/callees.h"
 
+#include "ir/vector/operations.h"
 #include "metadata/body.h"
 #include "opt/clone.h"
 #include "opt/graph.h"
@@ -25,6 +26,7 @@ uint32_t instruction_cost(const IrInstruction *instruction) {
     case IR_CALL_HELPER:
         return 3 + instruction->operand_count;
     case IR_COPY:
+        return type_has(instruction->type, TRAIT_MACHINE_VECTOR) ? 1 : 4;
     case IR_CLEAR:
     case IR_COPY_BYTES:
     case IR_FILL_BYTES:
@@ -39,12 +41,17 @@ static bool needs_own_frame(const IrInstruction *instruction, const Method *meth
            (instruction->flags & IR_TAIL) || (instruction->operation == IR_CALL && instruction->method == method);
 }
 
+/* It will live in a register. */
+static bool is_vector_slot(IrSlot slot) {
+    return slot.alignment >= VECTOR_BLOCK_SIZE && slot.size <= LARGEST_VECTOR_SIZE;
+}
+
 /* A large slot would enlarge the caller's frame on every path. */
 static uint32_t cost_of_slots(const IrFunction *body) {
     enum { BYTES_PER_UNIT = 16 };
     uint64_t bytes = 0;
     ARRAY_EACH (value, &body->values)
-        bytes += value->kind == VALUE_SLOT ? value->slot.size : 0;
+        bytes += value->kind == VALUE_SLOT && !is_vector_slot(value->slot) ? value->slot.size : 0;
     return (uint32_t)MIN(bytes / BYTES_PER_UNIT, LARGEST_CALLEE_COST);
 }
 

@@ -1,16 +1,29 @@
 /* IL moves structs by way of its stack, so one that is too large to split is often copied into a slot only to be
  * copied out again, or to have a field read. */
+#include "ir/vector/operations.h"
 #include "opt/passes.h"
 
 enum { LONGEST_SEARCH = 32 };
 
-static bool reads_from(const IrInstruction *instruction, const IrInstruction *copy) {
-    if (instruction->flags & IR_VOLATILE)
+typedef struct Read {
+    IrInstruction *instruction;
+    uint32_t operand;
+} Read;
+
+static bool reads_from(Read read, const IrInstruction *copy) {
+    const IrInstruction *instruction = read.instruction;
+    if (instruction->operands[read.operand] != copy->operands[0] || (instruction->flags & IR_VOLATILE))
         return false;
+    if (instruction->operation == IR_VECTOR)
+        return vector_operand_kind(instruction, read.operand) == 'v' && type_has(copy->type, TRAIT_MACHINE_VECTOR);
     if (instruction->operation == IR_COPY)
-        return instruction->operands[1] == copy->operands[0] && instruction->type == copy->type;
-    return instruction->operation == IR_LOAD && instruction->operands[0] == copy->operands[0] &&
-           instruction->offset >= 0 && instruction->offset + scalar_size(instruction->scalar) <= copy->type->value_size;
+        return read.operand == 1 && instruction->type == copy->type;
+    return instruction->operation == IR_LOAD && instruction->offset >= 0 &&
+           instruction->offset + scalar_size(instruction->scalar) <= copy->type->value_size;
+}
+
+static bool gives_vector(const IrInstruction *instruction) {
+    return instruction->operation == IR_VECTOR && vector_signature(instruction->vector_operation)[0] == 'v';
 }
 
 /* Whether the instruction may change what is at `source`. Writing another slot cannot, unless the source is a
@@ -19,7 +32,10 @@ static bool may_change(const IrFunction *function, const IrInstruction *instruct
                        const bool *is_exposed) {
     if (!(ir_operations[instruction->operation].effects & IR_WRITES))
         return instruction->flags & IR_VOLATILE;
-    if (instruction->operation != IR_COPY && instruction->operation != IR_STORE && instruction->operation != IR_CLEAR)
+    if (instruction->operation == IR_VECTOR && !gives_vector(instruction))
+        return vector_signature(instruction->vector_operation)[0] == '-';
+    if (instruction->operation != IR_COPY && instruction->operation != IR_STORE && instruction->operation != IR_CLEAR &&
+        instruction->operation != IR_VECTOR)
         return true;
     IrValue target = instruction->operands[0];
     return target == source || ir_value(function, target)->kind != VALUE_SLOT ||
@@ -27,11 +43,11 @@ static bool may_change(const IrFunction *function, const IrInstruction *instruct
 }
 
 /* Another thread may change the source between two reads, which must then not disagree. */
-static bool read_anything_twice(IrInstruction *const *reads, uint32_t count) {
+static bool read_anything_twice(const Read *reads, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         for (uint32_t j = 0; j < i; j++) {
-            if (reads[i]->operation == IR_COPY || reads[j]->operation == IR_COPY ||
-                reads[i]->offset == reads[j]->offset)
+            const IrInstruction *a = reads[i].instruction, *b = reads[j].instruction;
+            if (a->operation != IR_LOAD || b->operation != IR_LOAD || a->offset == b->offset)
                 return true;
         }
     }
@@ -41,27 +57,43 @@ static bool read_anything_twice(IrInstruction *const *reads, uint32_t count) {
 /* Redirects the reads of the copy's slot, when all `read_count` of them follow closely. */
 static bool forward(const IrFunction *function, const IrInstruction *copy, uint32_t read_count,
                     const bool *is_exposed) {
-    IrInstruction *reads[LONGEST_SEARCH];
+    Read reads[LONGEST_SEARCH * MOST_VECTOR_OPERANDS];
     uint32_t found = 0, count = 0;
     for (IrInstruction *next = copy->next; found < read_count; next = next->next) {
         if (!next || count++ == LONGEST_SEARCH)
             return false;
-        if (reads_from(next, copy))
-            reads[found++] = next;
+        for (uint32_t i = 0; i < next->operand_count; i++) {
+            if (reads_from((Read){next, i}, copy))
+                reads[found++] = (Read){next, i};
+        }
         if (found < read_count && may_change(function, next, copy->operands[1], is_exposed))
             return false;
     }
     if (ir_value(function, copy->operands[1])->kind != VALUE_SLOT && read_anything_twice(reads, found))
         return false;
     for (uint32_t i = 0; i < found; i++) {
-        reads[i]->operands[reads[i]->operation == IR_COPY ? 1 : 0] = copy->operands[1];
-        reads[i]->flags |= copy->flags & IR_UNALIGNED;
+        reads[i].instruction->operands[reads[i].operand] = copy->operands[1];
+        reads[i].instruction->flags |= copy->flags & IR_UNALIGNED;
     }
+    return true;
+}
+
+/* Has an operation write its vector where that was next to be copied. */
+static bool redirect_result(const IrFunction *function, const IrInstruction *copy, const uint32_t *uses) {
+    IrInstruction *producer = copy->previous;
+    IrValue source = copy->operands[1];
+    if (!producer || !gives_vector(producer) || producer->operands[0] != source || uses[source] != 2 ||
+        ir_value(function, source)->kind != VALUE_SLOT || !type_has(copy->type, TRAIT_MACHINE_VECTOR) ||
+        (uint32_t)producer->offset != copy->type->value_size)
+        return false;
+    producer->operands[0] = copy->operands[0];
     return true;
 }
 
 static bool is_address_operand(const IrInstruction *instruction, uint32_t index) {
     IrOperation operation = instruction->operation;
+    if (operation == IR_VECTOR)
+        return vector_operand_kind(instruction, index) == 'v' || vector_operand_kind(instruction, index) == 'd';
     return operation == IR_COPY ||
            (index == 0 && (operation == IR_LOAD || operation == IR_STORE || operation == IR_CLEAR));
 }
@@ -86,6 +118,10 @@ bool pass_forward_copies(Pass *pass) {
         IR_EACH_INSTRUCTION (copy, block) {
             if (copy->operation != IR_COPY || (copy->flags & IR_VOLATILE))
                 continue;
+            if (redirect_result(function, copy, uses)) {
+                ir_remove(block, copy);
+                continue;
+            }
             IrValue slot = copy->operands[0];
             const IrValueInfo *info = ir_value(function, slot);
             if (info->kind != VALUE_SLOT || info->slot.is_pinned || is_exposed[slot] ||

@@ -55,6 +55,8 @@ static bool fields_are_all_the_data(Type *type, FieldList fields) {
 static bool add_type(Leaves *leaves, uint32_t limit, Type *type, uint32_t start) {
     if (type->scalar != SCALAR_NONE)
         return add_leaf(leaves, limit, type->scalar, start);
+    if (type_has(type, TRAIT_MACHINE_VECTOR)) /* it is best kept whole */
+        return false;
     FieldList fields = type_fields(type);
     if (!fields_are_all_the_data(type, fields))
         return add_words(leaves, limit, type, start);

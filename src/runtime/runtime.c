@@ -1,5 +1,6 @@
 #include "runtime/runtime.h"
 
+#include "platform/cpu_level.h"
 #include "platform/file.h"
 #include "runtime/binding.h"
 #include "runtime/collectible.h"
@@ -7,6 +8,7 @@
 #include "runtime/exception.h"
 #include "runtime/fatal.h"
 #include "runtime/image.h"
+#include "runtime/image_format.h"
 #include "runtime/managed_thread.h"
 #include "runtime/statics.h"
 #include "runtime/thread.h"
@@ -59,8 +61,9 @@ void runtime_start(void) {
         host.find_prebuilt_type = image_find_type;
         host.find_prebuilt_method = image_find_method;
     }
+    uint32_t cpu_level = runtime.program->image ? runtime.program->image->cpu_level : cpu_level_current();
     Error error;
-    if (!loader_start(&runtime_loader, target_current(), host, &error))
+    if (!loader_start(&runtime_loader, target_at_level(target_current(), cpu_level), host, &error))
         fatal("%s", error.message);
     runtime_start_main_thread();
     gc_store(runtime_static_address(bound_field(&empty_string)), runtime_intern_utf16("", 0));

@@ -18,7 +18,7 @@ static bool has_offset(OffsetList offsets, uint32_t offset) {
 AbiValue abi_classify(Type *type) {
     if (!type_is_struct(type))
         return (AbiValue){.part_count = type->scalar != SCALAR_NONE, .parts = {{type->scalar, 0}}};
-    if (type->value_size > 2 * TARGET_POINTER_SIZE)
+    if (type->value_size > 2 * TARGET_POINTER_SIZE || type_has(type, TRAIT_MACHINE_VECTOR))
         return (AbiValue){.by_pointer = true};
     const Layout *layout = loaded_type_layout(type);
     AbiValue value = {.part_count = layout->part_count, .parts = {layout->parts[0], layout->parts[1]}};

@@ -21,8 +21,9 @@ static const struct SpecialType {
     {"System.Runtime.ConstrainedExecution", "CriticalFinalizerObject", .traits = TRAIT_CRITICAL_FINALIZER},
     {"System", "Int128", .alignment = 16},
     {"System", "UInt128", .alignment = 16},
-    {"System.Runtime.Intrinsics", "Vector128`1", .alignment = 16},
-    {"System.Runtime.Intrinsics", "Vector256`1", .alignment = 32},
+    {"System.Numerics", "Vector`1", .traits = TRAIT_MACHINE_VECTOR},
+    {"System.Runtime.Intrinsics", "Vector128`1", .traits = TRAIT_MACHINE_VECTOR, .alignment = 16},
+    {"System.Runtime.Intrinsics", "Vector256`1", .traits = TRAIT_MACHINE_VECTOR, .alignment = 32},
     {"System.Runtime.Intrinsics", "Vector512`1", .alignment = 64},
     {"System.Collections.Generic", "IEnumerable`1", .is_vector_interface = true},
     {"System.Collections.Generic", "ICollection`1", .is_vector_interface = true},
@@ -258,6 +259,8 @@ static void apply_special_rules(Definition *definition) {
             definition->is_vector_interface = special->is_vector_interface;
         }
     }
+    if (!definition->module->loader->target->has_vectors)
+        definition->traits &= ~TRAIT_MACHINE_VECTOR;
     if (!(definition->traits & TRAIT_VALUE_TYPE) || definition->parameter_count ||
         strcmp(name.namespace_name, "System") != 0)
         return;

@@ -16,10 +16,14 @@ typedef struct Target {
     NativeConvention native_convention;
     uint8_t integer_argument_registers;
     uint8_t float_argument_registers;
+    uint8_t least_cpu_level;
     uint8_t vector_size; /* of Vector<T> */
+    bool has_vectors;    /* see ir/vector/operations.h */
 } Target;
 
 /* NULL when the runtime identifier is unknown. */
 const Target *target_find(const char *runtime_identifier);
 /* The target that this code was itself compiled for. */
 const Target *target_current(void);
+/* Those two assume the least of the processor. This is the same target at a level of platform/cpu_level.h. */
+const Target *target_at_level(const Target *target, uint32_t cpu_level);

@@ -1,5 +1,6 @@
 /* Finds a method's expansion, and answers the questions that a program asks about its processor and its settings. */
 #include "ir/supplied/intrinsic.h"
+#include "ir/vector/expand.h"
 #include "metadata/attribute.h"
 #include "support/text.h"
 
@@ -71,7 +72,17 @@ static bool is_instruction_set(const MdImage *image, MdToken type) {
     return !strncmp(name_space, HARDWARE_NAMESPACE ".", sizeof HARDWARE_NAMESPACE);
 }
 
-static const Intrinsic *find_core_intrinsic(Method *method) {
+static const Intrinsic *find_vector_intrinsic(Method *method, const Signature *signature) {
+    if (!method_is_static(method) || !type_loader(method->owner)->target->has_vectors)
+        return NULL;
+    const Intrinsic *intrinsic = vector_find_x86(method, signature);
+    return intrinsic ? intrinsic : vector_find_portable(method, signature);
+}
+
+static const Intrinsic *find_core_intrinsic(Method *method, const Signature *signature) {
+    const Intrinsic *of_vectors = find_vector_intrinsic(method, signature);
+    if (of_vectors)
+        return of_vectors;
     const MdImage *image = module_metadata(method_module(method));
     const char *name = method_name(method);
     if (method_is_static(method) && is_instruction_set(image, method->owner->token))
@@ -117,7 +128,7 @@ static const Intrinsic *find_intrinsic(const IrEnvironment *environment, Method 
     bool is_core = module == module->loader->corelib;
     if (method->kind != METHOD_DECLARED || (!is_core && !module->is_framework))
         return NULL;
-    const Intrinsic *intrinsic = is_core ? find_core_intrinsic(method) : NULL;
+    const Intrinsic *intrinsic = is_core ? find_core_intrinsic(method, signature) : NULL;
     return intrinsic ? intrinsic : find_feature_switch(environment, method, signature);
 }
 

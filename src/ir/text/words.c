@@ -1,5 +1,7 @@
 #include "ir/text/words.h"
 
+#include "ir/vector/operations.h"
+
 #define WORDS(name, ...)                                     \
     static const char *const name##_items[] = {__VA_ARGS__}; \
     const IrWords ir_##name##_words = {name##_items, COUNT_OF(name##_items)}
@@ -11,6 +13,8 @@ WORDS(condition, "eq", "ne", "lt", "le", "gt", "ge", "lt.un", "le.un", "gt.un", 
 WORDS(alias, "any", "header", "field", "element", "reference.element", "static", "runtime");
 WORDS(fault, IR_FAULTS(AS_WORD));
 WORDS(helper, IR_HELPERS(AS_WORD));
+WORDS(lane, "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64");
+WORDS(vector, VECTOR_OPERATIONS(AS_WORD));
 WORDS(handle, "type", "method", "entry", "constrained", "statics", "data", "string", "function");
 WORDS(region, "catch", "filter", "fault");
 WORDS(method_kind, "declared", "get", "set", "address", "constructor", "unboxing", "instantiating", "open",
@@ -30,6 +34,8 @@ const IrWords *ir_first_detail_words(IrOperation operation) {
     case IR_COMPARE_EXCHANGE:
     case IR_FETCH_ADD:
         return &ir_scalar_words;
+    case IR_VECTOR:
+        return &ir_lane_words;
     default:
         return NULL;
     }
@@ -44,6 +50,8 @@ const IrWords *ir_second_detail_words(IrOperation operation) {
         return &ir_fault_words;
     case IR_CALL_HELPER:
         return &ir_helper_words;
+    case IR_VECTOR:
+        return &ir_vector_words;
     default:
         return NULL;
     }

@@ -9,7 +9,7 @@ typedef struct IrWords {
 } IrWords;
 
 extern const IrWords ir_type_words, ir_scalar_words, ir_condition_words, ir_alias_words, ir_fault_words,
-    ir_helper_words, ir_handle_words, ir_region_words, ir_method_kind_words;
+    ir_helper_words, ir_lane_words, ir_vector_words, ir_handle_words, ir_region_words, ir_method_kind_words;
 extern const IrWords ir_flag_words; /* by bit number */
 
 /* What the operation keeps in each of an IrInstruction's two unions; NULL where it keeps nothing. */
