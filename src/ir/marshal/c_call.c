@@ -63,7 +63,7 @@ NativeType c_type_of(Arena *arena, const Marshalling *marshalling) {
 }
 
 NativeType *c_types_of_call(Arena *arena, const ParameterPlan *plans, uint32_t parameter_count) {
-    NativeType *types = ARENA_ARRAY(arena, NativeType, parameter_count + 2);
+    NativeType *types = ARENA_ARRAY(arena, NativeType, 1 + parameter_count + MOST_HIDDEN_ARGUMENTS);
     for (uint32_t i = 0; i <= parameter_count; i++)
         types[i] = plans[i].is_byref ? (NativeType){.scalar = SCALAR_INT64} : c_type_of(arena, &plans[i].marshalling);
     return types;

@@ -6,8 +6,10 @@
 #include "ir/marshal/native_layout.h"
 #include "ir/marshal/plan.h"
 
+enum { MOST_HIDDEN_ARGUMENTS = 2 };
+
 NativeType c_type_of(Arena *arena, const Marshalling *marshalling);
-/* Of the values of a call, with room for one more. */
+/* Of the values of a call, with room for a locale and for the result behind an HRESULT. */
 NativeType *c_types_of_call(Arena *arena, const ParameterPlan *plans, uint32_t parameter_count);
 NativeLayout c_lay_out(Arena *arena, Loader *loader, const NativeType *types, uint32_t argument_count);
 

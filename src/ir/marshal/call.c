@@ -94,12 +94,29 @@ static void keep_arguments_alive(const Outgoing *outgoing) {
     }
 }
 
+static void insert_locale(const Outgoing *outgoing, NativeType *types) {
+    static const char culture_type[] = "System.Globalization.CultureInfo";
+    IrBuilder *builder = outgoing->builder;
+    uint32_t position = outgoing->call->locale_index + 1;
+    for (uint32_t i = outgoing->count; i >= position; i--) {
+        types[i + 1] = types[i];
+        outgoing->values[i + 1] = outgoing->values[i];
+    }
+    IrValue culture = emit_core_call(builder, culture_type, "get_CurrentCulture", NULL, NULL);
+    Method *getter = stub_core_method(outgoing->call->module->loader, culture_type, "get_LCID", NULL);
+    types[position] = (NativeType){.scalar = SCALAR_INT32};
+    outgoing->values[position] = ir_call_virtual(builder, getter, &culture, 0);
+}
+
 /* Leaves the native result in its place. */
 static void call_function(const Outgoing *outgoing, IrValue address) {
     IrBuilder *builder = outgoing->builder;
     const NativeCall *call = outgoing->call;
     uint32_t count = outgoing->count;
     NativeType *types = c_types_of_call(&builder->function->arena, outgoing->plans, count);
+    if (call->passes_locale)
+        insert_locale(outgoing, types);
+    count += call->passes_locale;
     Scalar result = types[0].scalar;
     IrValue result_place = IR_NO_VALUE;
     if (call->returns_hresult)
@@ -173,7 +190,7 @@ static IrValue call_marshalled(IrBuilder *builder, const NativeCall *call, const
                          arguments,
                          count,
                          .sites = ARENA_ARRAY(arena, Site, count + 1),
-                         .values = ARENA_ARRAY(arena, IrValue, count + 2)};
+                         .values = ARENA_ARRAY(arena, IrValue, 1 + count + MOST_HIDDEN_ARGUMENTS)};
     IrRegion *region = make_sites(&outgoing) ? emit_protection(builder) : NULL;
     send_arguments(&outgoing);
     call_function(&outgoing, address);

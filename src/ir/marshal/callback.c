@@ -132,6 +132,14 @@ static IrFunction *throwing_callback(Method *method, const Error *error) {
     return function;
 }
 
+static bool check_blittable(const ParameterPlan *plans, uint32_t count, Error *error) {
+    for (uint32_t i = 0; i <= count; i++)
+        if (plans[i].is_byref || plans[i].marshalling.kind != MARSHAL_BLITTABLE)
+            return error_set(error, ERROR_INVALID_PROGRAM,
+                             "Non-blittable parameter types are invalid for UnmanagedCallersOnly methods.");
+    return true;
+}
+
 IrFunction *marshal_callback_body(Method *method, const Signature *signature) {
     NativeCall call = signature->has_this ? marshal_declared_delegate(method, signature)
                                           : (NativeCall){.module = method_module(method), .signature = signature};
@@ -139,8 +147,9 @@ IrFunction *marshal_callback_body(Method *method, const Signature *signature) {
     Arena scratch = {0};
     Error error;
     const ParameterPlan *plans = marshal_plan_call(&scratch, &call, &error);
+    bool is_accepted = plans && (signature->has_this || check_blittable(plans, signature->parameters.count, &error));
     IrFunction *function =
-        plans ? marshalled_callback(&scratch, method, signature, plans) : throwing_callback(method, &error);
+        is_accepted ? marshalled_callback(&scratch, method, signature, plans) : throwing_callback(method, &error);
     arena_free(&scratch);
     return function;
 }

@@ -93,9 +93,11 @@ IrFunction *marshal_struct_body(Stub *stub) {
     return stub_return(stub, IR_NO_VALUE);
 }
 
-/* No constructor runs. */
+/* No constructor runs. An abstract class fails as it does in CoreCLR. */
 static IrValue new_object(const Site *site) {
     Type *type = site->marshalling->managed;
+    ir_check(site->builder, IR_NOT_EQUAL, int64_of(site, type_has(type, TRAIT_ABSTRACT)), int64_of(site, false),
+             FAULT_NULL_REFERENCE);
     IrValue object = ir_emit(site->builder, IR_REFERENCE, (IrInstruction){.operation = IR_NEW, .type = type},
                              IR_OPERANDS(ir_type_value(site->builder, type)));
     site_store_managed(site, object);

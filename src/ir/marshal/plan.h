@@ -132,6 +132,8 @@ typedef struct NativeCall {
     bool suppresses_transition;
     bool sets_last_error;
     bool returns_hresult; /* the managed result is then a last, `out` parameter */
+    bool passes_locale;   /* as one more argument, the current culture's LCID */
+    uint32_t locale_index;
 } NativeCall;
 
 NativeCall marshal_declared_import(Method *method, const Signature *signature);

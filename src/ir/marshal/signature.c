@@ -7,7 +7,11 @@ enum { CHAR_SET_UNICODE = 3 };
 NativeCall marshal_declared_import(Method *method, const Signature *signature) {
     const MdImage *image = module_metadata(method_module(method));
     uint32_t flags = md_get(image, md_impl_map(image, method->token), MD_IMPL_MAP_FLAGS);
+    MdToken locale = md_find_attribute(image, method->token, INTEROP_NAMESPACE, "LCIDConversionAttribute");
+    MdReader locale_arguments = locale ? md_attribute_arguments(image, locale) : (MdReader){0};
     return (NativeCall){
+        .passes_locale = locale,
+        .locale_index = md_read_u32(&locale_arguments),
         .module = method_module(method),
         .method = method->token,
         .signature = signature,
@@ -228,6 +232,9 @@ static bool plan_marshalled(Arena *arena, const NativeCall *call, ParameterPlan 
             !accept(objection(arena, call, plan, position == 0), position, error) || !check_types(plan, error))
             return false;
     }
+    if (call->passes_locale && call->locale_index > call->signature->parameters.count)
+        return error_set(error, ERROR_MARSHAL_DIRECTIVE,
+                         "The value of the LCID conversion attribute must not exceed the number of parameters.");
     const Marshalling *result = &plans[0].marshalling;
     bool is_aggregate = result->size && result->scalar == SCALAR_NONE;
     if (result->kind == MARSHAL_CURRENCY || (call->returns_hresult && is_aggregate))
@@ -236,6 +243,9 @@ static bool plan_marshalled(Arena *arena, const NativeCall *call, ParameterPlan 
 }
 
 static bool plan_unmarshalled(const NativeCall *call, ParameterPlan *plans, Error *error) {
+    if (call->passes_locale)
+        return error_set(error, ERROR_MARSHAL_DIRECTIVE,
+                         "The LCIDConversionAttribute is not supported when runtime marshalling is disabled.");
     if (call->sets_last_error || call->returns_hresult)
         return error_set(error, ERROR_MARSHAL_DIRECTIVE,
                          "Setting %s is not supported when runtime marshalling is disabled.",

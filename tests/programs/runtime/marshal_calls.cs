@@ -272,6 +272,8 @@ static unsafe class Program
     [DllImport("libc", EntryPoint = "atoi", PreserveSig = false)] static extern void Fail(string result);
     [DllImport("libc", EntryPoint = "pthread_attr_getdetachstate", PreserveSig = false)] static extern bool IsDetached(long[] attributes);
 
+    [DllImport("libc", EntryPoint = "div"), LCIDConversion(0)] static extern Point DivideLocale(int divisor);
+
     [InlineArray(10)] struct HeapFigures { nint first; }
     [DllImport("libc")] static extern HeapFigures mallinfo2();
     delegate string Costly(string a, ref Person b, string[] c, Labelled d, StringBuilder e, Handle f);
@@ -323,6 +325,7 @@ static unsafe class Program
         Case("no interface", () => Out<NoInterface>((a, b, c) => 0)("1"));
         Case("last error", () => { Out<Failure>((a, b, c) => { Marshal.SetLastSystemError(33); return 0; })(); Say(Marshal.GetLastPInvokeError()); });
         Case("results", () => { Succeed(1); Say(IsDetached(new long[8])); Fail("-2147024809"); });
+        Case("locale", () => { Thread.CurrentThread.CurrentCulture = new(""); Say(DivideLocale(10)); });
         Case("resolver", () => Say(Resolved.abs(-3)));
     }
 
