@@ -1,4 +1,4 @@
-"""Finds the .NET SDK, and compiles single C# and IL files without MSBuild.
+"""Finds the .NET SDK, and compiles single C#, F# and IL files without MSBuild.
 
 Comments in a source file give options, one to a line:
     // args: one "and two"      arguments for the program
@@ -86,6 +86,17 @@ def csc_command(source: Path, dll: Path) -> list[str]:
     return ["dotnet", str(sdk_directory() / "Roslyn/bincore/csc.dll"), *flags, str(usings)]
 
 
+def fsharp_core() -> Path:
+    return sdk_directory() / "FSharp/FSharp.Core.dll"
+
+
+def fsc_command(dll: Path) -> list[str]:
+    references = [fsharp_core(), *sorted(reference_pack(BASE_FRAMEWORK).glob("ref/net10.0/*.dll"))]
+    flags = ["--nologo", "--noframework", "--targetprofile:netcore", "--optimize+", "--tailcalls+", f"--out:{dll}"]
+    flags += ["--deterministic+", "--nocopyfsharpcore", "--nowin32manifest"]
+    return ["dotnet", str(sdk_directory() / "FSharp/fsc.dll"), *flags, *(f"-r:{path}" for path in references)]
+
+
 def libraries(source: Path, kind: str) -> dict[str, Path]:
     return {name: compile_program(ROOT / "tests/fixtures" / name) for name in option(source, kind)}
 
@@ -98,7 +109,10 @@ def library_flags(source: Path) -> list[str]:
 
 
 def compiler_command(source: Path, dll: Path) -> list[str]:
-    start = ["ilasm", "-quiet", "-exe", f"-output={dll}"] if source.suffix == ".il" else csc_command(source, dll)
+    if source.suffix == ".il":
+        start = ["ilasm", "-quiet", "-exe", f"-output={dll}"]
+    else:
+        start = fsc_command(dll) if source.suffix == ".fs" else csc_command(source, dll)
     return [*start, *library_flags(source), *option(source, "compiler"), str(source)]
 
 
@@ -132,5 +146,7 @@ def compile_program(source: Path) -> Path:
             write_runtime_config(source, dll)
             for name in references.keys() - resources.keys():
                 shutil.copy(references[name], folder)
+            if source.suffix == ".fs":
+                shutil.copy(fsharp_core(), folder)
             stamp.write(key)
     return dll

@@ -44,7 +44,7 @@ def find_sources(folder: Path, filters: Sequence[str]) -> list[Path]:
     """A filter is the path of a file or folder anywhere, or part of a path under `folder`."""
 
     def under(path: Path) -> list[Path]:
-        return [file for file in (path, *sorted(path.rglob("*"))) if file.suffix in (".cs", ".il")]
+        return [file for file in (path, *sorted(path.rglob("*"))) if file.suffix in (".cs", ".fs", ".il")]
 
     if not filters:
         return under(folder)

@@ -2,6 +2,7 @@
  * unless that would close a circle of waiting threads, in which case it goes on and sees the type half initialized. */
 #include "platform/thread.h"
 #include "runtime/binding.h"
+#include "runtime/collectible.h"
 #include "runtime/exception.h"
 #include "runtime/method.h"
 #include "runtime/statics.h"
@@ -56,9 +57,9 @@ static bool claim(Type *type, TypeState *state) {
 }
 
 static void finish(Type *type, TypeState *state, Object *failure) {
-    GcHandle handle = failure ? gc_handle_new(GC_HANDLE_STRONG, failure) : NULL;
+    Object **root = failure ? runtime_group_keep(runtime_type_group(type), failure) : NULL;
     lock_acquire(&lock);
-    STORE_RELEASE(state->failure, handle);
+    STORE_RELEASE(state->failure, root);
     if (!failure)
         __atomic_fetch_or(&type->auxiliary.flags, AUXILIARY_INITIALIZED, __ATOMIC_RELEASE);
     state->initializer = NULL;
@@ -100,7 +101,7 @@ void runtime_initialize(Type *type) {
             runtime_try(wrap_failure, &attempt); /* if even that fails, the cause is thrown bare */
         finish(type, state, attempt.failure);
     }
-    GcHandle failure = LOAD_ACQUIRE(state->failure);
+    Object **failure = LOAD_ACQUIRE(state->failure);
     if (failure)
         runtime_throw(*failure);
 }

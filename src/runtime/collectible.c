@@ -1,5 +1,6 @@
 #include "runtime/collectible.h"
 
+#include "ir/il/source.h"
 #include "runtime/binding.h"
 #include "runtime/frames.h"
 
@@ -43,8 +44,10 @@ void *runtime_group_allocate(GcGroup *group, size_t size) {
     return area;
 }
 
-void runtime_group_keep(GcGroup *group, Object *object) {
-    *(Object **)runtime_group_allocate(group, sizeof(Object *)) = object;
+Object **runtime_group_keep(GcGroup *group, Object *object) {
+    Object **root = runtime_group_allocate(group, sizeof(Object *));
+    *root = object;
+    return root;
 }
 
 void runtime_group_depend(GcGroup *group, GcGroup *needed) {
@@ -70,7 +73,8 @@ static void walk_frames(void *chain) {
         if (record->kind != RECORD_INTERPRETER)
             continue;
         const Method *method = ((const InterpretedFrame *)record)->code->method;
-        gc_reach_type(method->owner);
+        const IlProvider *provider = method->kind == METHOD_DYNAMIC ? method_dynamic_payload(method) : NULL;
+        gc_reach_type(provider && provider->collectible ? provider->collectible : method->owner);
         for (uint32_t i = 0; i < method->argument_count; i++)
             gc_reach_type(method->arguments[i]);
     }

@@ -14,8 +14,8 @@ GcGroup *runtime_method_group(const Method *method);
 Object *runtime_group_keeper(GcGroup *group);
 /* Cleared memory that is scanned for as long as the group lasts. */
 void *runtime_group_allocate(GcGroup *group, size_t size);
-/* Keeps the object alive for as long as the group lasts. */
-void runtime_group_keep(GcGroup *group, Object *object);
+/* Keeps the object alive for as long as the group lasts, and returns the root that holds it. */
+Object **runtime_group_keep(GcGroup *group, Object *object);
 /* Keeps `needed` alive for as long as the group lasts. */
 void runtime_group_depend(GcGroup *group, GcGroup *needed);
 /* Makes the type's own group keep the others that the type names. */

@@ -5,7 +5,7 @@
 
 typedef struct TypeState {
     struct Initializer *initializer; /* the thread that is running the class constructor */
-    GcHandle failure;                /* the TypeInitializationException, once that has failed */
+    Object **failure;                /* the TypeInitializationException, once that has failed */
     Method *invoke;                  /* a delegate's Invoke */
     void *open_entry;                /* of its METHOD_DELEGATE_OPEN variant */
     void *multicast_entry;

@@ -165,7 +165,7 @@ static COLD bool deny(const Method *caller, ErrorKind kind, const char *noun, Te
 bool access_check_type(Method *caller, Type *type, Error *error) {
     if (is_trusted(caller))
         return true;
-    HOLD_LOADER(type_loader(type));
+    IN_ATTEMPTS(type_loader(type), access_check_type(caller, type, error));
     if (can_see(caller, type))
         return true;
     Text name = {0};
@@ -176,7 +176,7 @@ bool access_check_type(Method *caller, Type *type, Error *error) {
 bool access_check_method(Method *caller, Method *method, Error *error) {
     if (is_trusted(caller))
         return true;
-    HOLD_LOADER(type_loader(method->owner));
+    IN_ATTEMPTS(type_loader(method->owner), access_check_method(caller, method, error));
     if (can_use_member(caller, method->owner, method->attributes) &&
         can_see_all(caller, method_context(method).method_arguments))
         return true;
@@ -188,7 +188,7 @@ bool access_check_method(Method *caller, Method *method, Error *error) {
 bool access_check_field(Method *caller, Field *field, Error *error) {
     if (is_trusted(caller))
         return true;
-    HOLD_LOADER(type_loader(field->owner));
+    IN_ATTEMPTS(type_loader(field->owner), access_check_field(caller, field, error));
     if (can_use_member(caller, field->owner, field->attributes))
         return true;
     Text name = {0};

@@ -1,7 +1,10 @@
 /* DynamicMethod and DynamicILInfo. The IL and its tokens stay with CoreLib's DynamicResolver, which is asked whenever
  * the method is translated. It cannot be asked any sooner: a method may name itself, or one that has no IL yet.
- * Like every Method, a dynamic one lives as long as the process, and it keeps its resolver alive. */
+ * Like every Method, a dynamic one lives as long as the process, and it keeps its resolver alive, unless that
+ * would keep a collectible assembly loaded. */
 #include "corelib/reflection/internal.h"
+
+#include "runtime/collectible.h"
 
 #define RESOLVER "System.Reflection.Emit.DynamicResolver"
 
@@ -16,11 +19,32 @@ BIND_FIELD(exception_message, "System.Exception", "_message");
 
 typedef struct EmittedMethod {
     IlProvider provider;
-    GcHandle resolver;
+    GcHandle resolver; /* weak */
+    GcHandle root;     /* the resolver's, until the method is found to name a collectible type */
 } EmittedMethod;
 
 static Object *resolver_of(const Method *method) {
     return *((const EmittedMethod *)method_dynamic_payload(method))->resolver;
+}
+
+static Object *resolver_in(const IlSource *source) {
+    return *((const EmittedMethod *)source->context)->resolver;
+}
+
+/* The resolver leads to every type that the method names, so one that names a collectible type is among that type's
+ * own roots. */
+static void note_type(EmittedMethod *emitted, const Type *type) {
+    const Type *none = NULL;
+    if (!type_has(type, TRAIT_COLLECTIBLE) || !__atomic_compare_exchange_n(&emitted->provider.collectible, &none, type,
+                                                                           false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        return;
+    runtime_group_keep(runtime_type_group(type), *emitted->root);
+    gc_handle_free(emitted->root);
+}
+
+static void note_types(EmittedMethod *emitted, TypeList types) {
+    for (uint32_t i = 0; i < types.count; i++)
+        note_type(emitted, types.items[i]);
 }
 
 static Bytes bytes_of(Array *array) {
@@ -67,9 +91,17 @@ static void ask_handles(void *context) {
 
 /* All null, after filling `error`, when the token means nothing. A member is exact, so its `type` adds nothing. */
 static Question handles_of(const IlSource *source, MdToken token, Error *error) {
-    Question question = {.resolver = source->context, .token = token};
+    Question question = {.resolver = resolver_in(source), .token = token};
     if (!ask(ask_handles, &question, error))
         return (Question){0};
+    if (question.type)
+        note_type(source->context, type_from_handle(question.type));
+    if (question.field)
+        note_type(source->context, question.field->owner);
+    if (question.method) {
+        note_type(source->context, question.method->owner);
+        note_types(source->context, method_context(question.method).method_arguments);
+    }
     bad_token(error);
     return question;
 }
@@ -101,7 +133,7 @@ static void ask_signature(void *context) {
 }
 
 static const Signature *read_signature(const IlSource *source, MdToken token, Error *error) {
-    Question question = {.resolver = source->context, .token = token};
+    Question question = {.resolver = resolver_in(source), .token = token};
     if (!ask(ask_signature, &question, error))
         return NULL;
     return resolve_method_signature(source->scope, bytes_of(question.blob), error);
@@ -116,7 +148,7 @@ static void ask_string(void *context) {
 
 /* The interned string never moves or dies. */
 static bool read_string(const IlSource *source, MdToken token, Bytes *utf16, Error *error) {
-    Question question = {.resolver = source->context, .token = token};
+    Question question = {.resolver = resolver_in(source), .token = token};
     if (!ask(ask_string, &question, error))
         return false;
     if (!question.string)
@@ -132,7 +164,7 @@ static void ask_locals(void *context) {
 }
 
 static bool read_locals(const IlSource *source, Local **locals, uint32_t *count, Error *error) {
-    Question question = {.resolver = source->context};
+    Question question = {.resolver = resolver_in(source)};
     *count = 0;
     return ask(ask_locals, &question, error) &&
            (!bytes_of(question.blob).size ||
@@ -175,7 +207,7 @@ static SignatureScope scope_in(Module *module) {
 static bool read_source(Method *method, IlSource *source, Error *error) {
     *source = (IlSource){
         .scope = scope_in(method_module(method)),
-        .context = resolver_of(method),
+        .context = method_dynamic_payload(method),
         .locals = read_locals,
         .token_kind = read_token_kind,
         .type = read_type,
@@ -184,23 +216,34 @@ static bool read_source(Method *method, IlSource *source, Error *error) {
         .signature = read_signature,
         .string = read_string,
     };
-    return ask(ask_body, &(Question){.resolver = source->context, .source = source}, error);
+    return ask(ask_body, &(Question){.resolver = resolver_in(source), .source = source}, error);
 }
 
 void reflection_dynamic_method_create(QCALL_MODULE(module), const char *name, const uint8_t *blob, uint32_t size,
                                       Object **resolver, Object **result) {
     const Signature *signature = OR_THROW(resolve_method_signature, scope_in(module), ((Bytes){blob, size}));
     EmittedMethod *emitted = loader_allocate(&runtime_loader, sizeof *emitted);
-    *emitted = (EmittedMethod){{read_source}, gc_handle_new(GC_HANDLE_STRONG, *resolver)};
-    *result = runtime_method_object(OR_THROW(method_create_dynamic, module, name, signature, emitted));
+    *emitted = (EmittedMethod){.provider.read_source = read_source,
+                               .resolver = gc_handle_new(GC_HANDLE_WEAK_TRACKING_RESURRECTION, *resolver),
+                               .root = gc_handle_new(GC_HANDLE_STRONG, *resolver)};
+    Method *method = OR_THROW(method_create_dynamic, module, name, signature, emitted);
+    note_type(emitted, method->owner);
+    note_type(emitted, signature->result);
+    note_types(emitted, signature->parameters);
+    *result = runtime_method_object(method);
 }
 
 Object *reflection_dynamic_method_resolver(Method *method) {
     return method->kind == METHOD_DYNAMIC ? resolver_of(method) : NULL;
 }
 
+/* Comes once the resolver has died. The handle stays, for a stack trace that may yet ask for it. */
+void reflection_dynamic_method_destroy(UNUSED Method *method) {
+}
+
 // clang-format off
 ENTRY_POINT_AREA(dynamic_method,
     QCALL("ModuleHandle_GetDynamicMethod", reflection_dynamic_method_create),
+    QCALL("RuntimeMethodHandle_Destroy", reflection_dynamic_method_destroy),
     FCALL("System.RuntimeMethodHandle", "GetResolver", reflection_dynamic_method_resolver));
 // clang-format on

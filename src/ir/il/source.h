@@ -25,6 +25,7 @@ struct IlSource {
 /* What the payload of a METHOD_DYNAMIC starts with. It and the source that it gives may run managed code. */
 typedef struct IlProvider {
     bool (*read_source)(Method *method, IlSource *source, Error *error);
+    const Type *collectible; /* a type that the method names and that must stay loaded while it runs, or NULL */
 } IlProvider;
 
 /* The body of a METHOD_DYNAMIC, or that which metadata gives a METHOD_DECLARED, in the method's own instantiation. */

@@ -1,6 +1,8 @@
 // A collectible context stays for as long as anything of its assemblies is in use, and no longer.
+// stress: always
 // reference: loading/Contracts.cs
 // resource: loading/Plugin.cs loading/1/Helper.cs
+using System.Linq.Expressions;
 using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Runtime.Loader;
@@ -20,6 +22,8 @@ static class Program
         Check("an array", a => Array.CreateInstance(a.GetType("State"), 1), o => o.GetType().Name);
         Check("a list", a => Activator.CreateInstance(typeof(List<>).MakeGenericType(a.GetType("State"))), o => $"{o.GetType().IsCollectible}");
         Check("a dependency", a => a.GetType("Derived").BaseType, t => ((Type)t).Name);
+        Check("an expression", a => Expression.Lambda<Func<string>>(Expression.Call(a.GetType("State").GetMethod("Text"))).Compile(), d => ((Func<string>)d)());
+        Check("a failed class", a => { try { RuntimeHelpers.RunClassConstructor(a.GetType("Broken").TypeHandle); } catch (TypeInitializationException) { } return null; }, _ => "");
         Running();
         Abandoned();
         WeakReference[] many = [.. Enumerable.Range(0, 50).Select(_ => OnThread(() => Start(_ => null)))];
