@@ -1,6 +1,7 @@
 #include "host/host.h"
 
 #include "corelib/corelib.h"
+#include "corelib/emit/emit.h"
 #include "corelib/loading/loading.h"
 #include "gc/control.h"
 #include "interp/interp.h"
@@ -182,6 +183,7 @@ void host_run(const Program *program, const char *path, int argument_count, char
         .environment = {.find_native = corelib_find_native, .find_setting = find_setting},
         .engine = interp_engine(),
         .ask_for_reference = loading_ask_for_reference,
+        .ask_for_type = emit_ask_for_type,
     };
     const char *wants_statistics = getenv("KILN_STATS");
     if (wants_statistics && strcmp(wants_statistics, "1") == 0)

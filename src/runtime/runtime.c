@@ -56,6 +56,7 @@ void runtime_start(void) {
     LoaderHost host = {.find_module = find_module,
                        .read_module = read_module,
                        .ask_for_reference = runtime.ask_for_reference,
+                       .ask_for_type = runtime.ask_for_type,
                        .type_loaded = type_loaded};
     if (runtime.program->image) {
         host.find_prebuilt_type = image_find_type;

@@ -39,6 +39,7 @@ typedef struct Runtime {
     IrEnvironment environment;
     Engine engine;
     Module *(*ask_for_reference)(void *unused, Module *module, MdToken reference, Error *error); /* for LoaderHost */
+    void (*ask_for_type)(void *unused, Module *module, MdToken type);                            /* likewise */
     int32_t exit_code; /* Environment.ExitCode */
 } Runtime;
 

@@ -13,8 +13,6 @@ typedef struct EmittedModule {
     Map references; /* Module to the token of its AssemblyRef */
 } EmittedModule;
 
-static _Thread_local AwaitedType awaited;
-
 static void *token_as_value(MdToken token) {
     return (void *)(uintptr_t)token;
 }
@@ -35,13 +33,8 @@ void emitted_module_free(EmittedModule *emitted) {
     free(emitted);
 }
 
-bool module_is_emitted(Module *module) {
-    const ModuleDetails *details = LOAD_ACQUIRE(module->details);
-    return details && details->emitted;
-}
-
 MdImage *module_emitted_image(Module *module) {
-    ASSERT(module_is_emitted(module));
+    ASSERT(module->details->emitted);
     return module->details->image;
 }
 
@@ -108,27 +101,18 @@ void module_complete_type(Module *module, MdToken type) {
 }
 
 bool fail_incomplete_type(Error *error, Module *module, MdToken token) {
-    awaited = (AwaitedType){module, token};
+    Attempt *attempt = module->loader->details->attempt;
+    if (attempt)
+        attempt->awaited = (Reference){module, token};
     return fail_definition(error, &(Definition){.module = module, .token = token}, MESSAGE_CANNOT_LOAD ".", NULL);
 }
 
-/* Some failures are ignored, so the type last missed need not be the one that the error is about. */
-bool error_awaits_type(const Error *error, AwaitedType *out) {
-    if (error->kind != ERROR_TYPE_LOAD || !awaited.module)
-        return false;
-    Error expected;
-    *out = awaited;
-    fail_incomplete_type(&expected, out->module, out->token);
-    awaited = (AwaitedType){0};
-    return strcmp(error->message, expected.message) == 0;
-}
-
-bool awaited_type_is_complete(AwaitedType type) {
-    HOLD_LOADER(type.module->loader);
-    return map_get(&type.module->details->definitions, type.token) != NULL;
-}
-
 /* References. */
+
+bool module_imports(Module *module, const Module *home) {
+    HOLD_LOADER(module->loader);
+    return map_get(&module->details->emitted->references, POINTER_KEY(home)) != NULL;
+}
 
 static MdToken import_assembly(Module *module, Module *home) {
     Map *references = &module->details->emitted->references;
@@ -289,7 +273,7 @@ static bool copy_type(Import *import, MdReader *reader, Text *out) {
 }
 
 MdToken module_import_member(Module *module, MdToken parent, Module *home, MdToken member, Error *error) {
-    HOLD_LOADER(module->loader);
+    IN_ATTEMPTS(module->loader, module_import_member(module, parent, home, member, error));
     bool is_field = md_token_table(member) == MD_TABLE_FIELD;
     Import import = {.module = module, .source = home, .error = error};
     uint32_t signature = is_field ? import_blob(&import, copy_field, member, MD_FIELD_SIGNATURE)

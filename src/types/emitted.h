@@ -1,8 +1,8 @@
 /* Modules that Reflection.Emit defines, whose metadata grows while the loader reads it.
  *
  * The loader caches what it has learnt about a type, so a TypeDef is only *declared* until module_complete_type says
- * that it will not change again. Until then, whatever needs it fails with ERROR_TYPE_LOAD. References to other modules
- * are bound when they are made, as the names of dynamic assemblies need not be unique. */
+ * that it will not change again. Until then, whatever needs it asks LoaderHost.ask_for_type, and then fails. References
+ * to other modules are bound when they are made, as the names of dynamic assemblies need not be unique. */
 #pragma once
 
 #include "metadata/tables.h"
@@ -10,7 +10,6 @@
 
 /* Opens a module that has no bytes, with an image from md_create, which it takes over. */
 void module_open_emitted(Module *module, MdImage *image);
-bool module_is_emitted(Module *module);
 /* For adding any row but a TypeDef, a NestedClass or an AssemblyRef. */
 MdImage *module_emitted_image(Module *module);
 
@@ -19,15 +18,8 @@ MdToken module_declare_type(Module *module, MdToken enclosing, MdTypeName name);
 /* <Module> is usable from the start, and has its members once it is complete. */
 void module_complete_type(Module *module, MdToken type);
 
-typedef struct AwaitedType {
-    Module *module;
-    MdToken token;
-} AwaitedType;
-
-/* Whether `error`, this thread's latest, is for want of a type that is only declared. */
-bool error_awaits_type(const Error *error, AwaitedType *out);
-bool awaited_type_is_complete(AwaitedType type);
-
+/* Whether it has an AssemblyRef for `home`. */
+bool module_imports(Module *module, const Module *home);
 /* The token by which `module` names a type of `home`. `enclosing` is 0, or such a token for the enclosing type. */
 MdToken module_import_type(Module *module, Module *home, MdToken enclosing, MdTypeName name, Error *error);
 /* A MemberRef of `module`, on its type `parent`, for a MethodDef or a Field of `home`. */

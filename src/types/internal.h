@@ -31,13 +31,14 @@ typedef ARRAY(Type *) TypeArray;
 
 typedef struct Reference {
     Module *module;
-    MdToken token; /* an AssemblyRef */
+    MdToken token; /* an AssemblyRef, or a TypeDef that is not complete */
 } Reference;
 
 /* See reference.c. */
 typedef struct Attempt {
     Loader *loader;
-    Reference wanted; /* the first that was put off */
+    Reference wanted;  /* the first that was put off */
+    Reference awaited; /* the last type that was missed; see emitted.h */
     struct Refusal *refusals;
 } Attempt;
 
@@ -171,17 +172,17 @@ typedef struct MethodDetails {
 
 /* In place of HOLD_LOADER where a reference to another assembly may be met. `call` is the enclosing function's call of
  * itself, which runs with the lock held, and is repeated for as long as that finds references to ask the host for. */
-#define IN_ATTEMPTS(owner, call)                      \
-    do {                                              \
-        Attempt attempt = {.loader = (owner)};        \
-        if (lock_is_held(&attempt.loader->lock))      \
-            break;                                    \
-        for (;;) {                                    \
-            attempt_begin(&attempt);                  \
-            __typeof__(call) attempt_result = (call); \
-            if (attempt_end(&attempt))                \
-                return attempt_result;                \
-        }                                             \
+#define IN_ATTEMPTS(owner, call)                       \
+    do {                                               \
+        Attempt attempt = {.loader = (owner)};         \
+        if (lock_is_held(&attempt.loader->lock))       \
+            break;                                     \
+        for (;;) {                                     \
+            attempt_begin(&attempt);                   \
+            __typeof__(call) attempt_result = (call);  \
+            if (attempt_end(&attempt, attempt_result)) \
+                return attempt_result;                 \
+        }                                              \
     } while (0)
 
 static inline Loader *loader_lock(Loader *loader) {
@@ -240,7 +241,7 @@ bool row_is_known(Module *module, MdToken token, KnownType known);
 /* Takes the lock. */
 void attempt_begin(Attempt *attempt);
 /* Releases it. False when the work must be done again. */
-bool attempt_end(Attempt *attempt);
+bool attempt_end(Attempt *attempt, bool succeeded);
 /* Signatures match by their names alone while a reference is put off, which must not be remembered of a module whose
  * context may have other types of those names. `earlier_count` is LoaderDetails.put_off_count before the matching. */
 MUST_USE bool nothing_was_put_off(Module *module, uint32_t earlier_count, Error *error);

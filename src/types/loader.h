@@ -1,7 +1,7 @@
 /* The loader turns metadata into Types, Methods and Fields. One loader serves the compiler and the runtime.
  *
  * Everything it returns is unique, so pointers compare by identity, and lives as long as the loader.
- * All of types/ may be called from any thread, and never throws. Only LoaderHost.ask_for_reference runs managed code. A
+ * All of types/ may be called from any thread, and never throws. Only LoaderHost's ask_ functions run managed code. A
  * function that takes an Error returns NULL or false after filling it. */
 #pragma once
 
@@ -46,6 +46,8 @@ typedef struct LoaderHost {
     bool (*read_module)(void *context, Module *module, Error *error);
     /* For an AssemblyRef that find_module cannot answer. Runs without the loader's lock, and may use the loader. */
     Module *(*ask_for_reference)(void *context, Module *module, MdToken reference, Error *error);
+    /* Likewise for a TypeDef that is not complete (emitted.h), which the host may complete. */
+    void (*ask_for_type)(void *context, Module *module, MdToken type);
     /* What the compiler built ahead with this hash, or NULL. Asked before anything is created. */
     Type *(*find_prebuilt_type)(void *context, uint64_t hash);
     Method *(*find_prebuilt_method)(void *context, uint64_t hash);

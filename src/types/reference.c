@@ -3,7 +3,8 @@
  * Finding one may take the program's own code, which can throw, load types and wait for other threads. That cannot run
  * in the middle of the loader's work, so the work is made in attempts: a reference that needs asking for fails like a
  * missing one, the host is asked once the lock is free, and the work starts again. Failures are never cached, so
- * nothing is left of the first try but what succeeded. */
+ * nothing is left of the first try but what succeeded. A type that Reflection.Emit has yet to create is asked for in
+ * the same way, but only when the work has failed. */
 #include "metadata/identity.h"
 #include "types/internal.h"
 
@@ -17,7 +18,7 @@ typedef struct Refusal {
 void attempt_begin(Attempt *attempt) {
     lock_acquire(&attempt->loader->lock);
     attempt->loader->details->attempt = attempt;
-    attempt->wanted = (Reference){0};
+    attempt->wanted = attempt->awaited = (Reference){0};
 }
 
 static void ask_host(Attempt *attempt) {
@@ -37,13 +38,26 @@ static void ask_host(Attempt *attempt) {
         map_put(&wanted.module->details->definitions, wanted.token, found);
 }
 
-bool attempt_end(Attempt *attempt) {
+/* Returns whether the type is complete now. */
+static bool ask_for_awaited_type(const Attempt *attempt) {
+    const LoaderHost *host = &attempt->loader->host;
+    Reference type = attempt->awaited;
+    if (!type.module || !host->ask_for_type)
+        return false;
+    host->ask_for_type(host->context, type.module, type.token);
+    HOLD_LOADER(attempt->loader);
+    return map_get(&type.module->details->definitions, type.token) != NULL;
+}
+
+bool attempt_end(Attempt *attempt, bool succeeded) {
     attempt->loader->details->attempt = NULL;
     lock_release(&attempt->loader->lock);
     if (attempt->wanted.module) {
         ask_host(attempt);
         return false;
     }
+    if (!succeeded && ask_for_awaited_type(attempt))
+        return false;
     while (attempt->refusals) {
         Refusal *refusal = attempt->refusals;
         attempt->refusals = refusal->next;

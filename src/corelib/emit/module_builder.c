@@ -8,10 +8,10 @@
 
 BIND_METHOD(new_guid, "System.Guid", "NewGuid", "");
 
-/* The assembly lasts as long as its context, even if it may be collected by itself. */
-void emit_create_assembly(Object **context, const AssemblyNameParts *parts, uint32_t hash_algorithm,
-                          UNUSED int32_t access, Object **result) {
-    enum { SHA1 = 0x8004 };
+/* In a collectible context the assembly lasts as long as the context, whatever its access. */
+void emit_create_assembly(Object **context, const AssemblyNameParts *parts, uint32_t hash_algorithm, int32_t access,
+                          Object **result) {
+    enum { SHA1 = 0x8004, COLLECT = 0x8 };
     MdAssemblyName name = reflection_name_from_parts(parts);
     if (!*name.name)
         runtime_throw_resource(ARGUMENT_EXCEPTION, "ArgumentNull_AssemblyNameName", NULL);
@@ -25,8 +25,13 @@ void emit_create_assembly(Object **context, const AssemblyNameParts *parts, uint
     Module *module = loader_allocate(&runtime_loader, sizeof *module);
     *module = (Module){.loader = &runtime_loader, .name = md_assembly_name(image).name};
     loading_place_dynamic(module, *context);
+    bool has_own_group = access & COLLECT && !module->group;
+    if (has_own_group)
+        module->group = gc_group_new();
     module_open_emitted(module, image);
     *result = runtime_assembly_object(module);
+    if (has_own_group)
+        gc_group_release(module->group);
     loading_add_dynamic(module);
 }
 
@@ -50,6 +55,8 @@ static const char *unescape(const char *name) {
 MdToken emit_type_token(QCALL_MODULE(module), const uint16_t *full_name, QCALL_MODULE(home), MdToken enclosing) {
     if (!full_name)
         runtime_throw_resource("System.ArgumentNullException", "ArgumentNull_String", NULL);
+    if (!module_imports(module, home))
+        loading_depend_on_group(module, home->group);
     MdTypeName name = reflection_split_name(unescape(reflection_utf8(full_name)));
     runtime_group_depend(module->group, home->group);
     return OR_THROW(module_import_type, module, home, emit_token_or_none(enclosing), name);

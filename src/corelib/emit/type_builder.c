@@ -1,9 +1,12 @@
 /* TypeBuilder and the builders of members: the rows that define things. */
 #include "corelib/emit/internal.h"
 
+#include "corelib/emit/emit.h"
 #include "metadata/signature.h"
 
 #include <string.h>
+
+BIND_METHOD(on_type_resolve, "System.Runtime.Loader.AssemblyLoadContext", "OnTypeResolve", "RuntimeAssembly,String");
 
 /* The flags that follow from other metadata, and that a caller cannot set. */
 enum {
@@ -73,6 +76,27 @@ void emit_create_type(QCALL_MODULE(module), MdToken type, Object **result) {
     module_complete_type(module, type_or_global(type));
     if (md_token_row(type))
         *result = runtime_type_object(OR_THROW(resolve_type, module, type, (GenericContext){0}));
+}
+
+typedef struct AwaitedType {
+    Module *module;
+    MdToken token;
+} AwaitedType;
+
+/* The event names a nested type without what encloses it. */
+static void raise_type_resolve(void *context) {
+    const AwaitedType *type = context;
+    Object *assembly = runtime_assembly_object(type->module);
+    Object *(*raise)(Object *, String *) = bound_entry(&on_type_resolve);
+    MdTypeName name = md_type_name(module_metadata(type->module), type->token);
+    Text text = {0};
+    text_format(&text, "%s%s%s", name.namespace_name, *name.namespace_name ? "." : "", name.name);
+    raise(assembly, reflection_string(&text));
+}
+
+/* If a handler throws, the loader reports the type as missing. */
+void emit_ask_for_type(UNUSED void *unused, Module *module, MdToken type) {
+    runtime_try(raise_type_resolve, &(AwaitedType){module, type});
 }
 
 /* Methods. */

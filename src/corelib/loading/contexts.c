@@ -170,14 +170,18 @@ Object *loading_field_keeper(Field *field) {
     return runtime_group_keeper(runtime_type_group(field->owner));
 }
 
-/* An assembly has named the type in a string, and must not outlive it. */
-void loading_depend_on_type(QCALL_TYPE(handle), QCALL_MODULE(module)) {
-    GcGroup *group = runtime_type_group(type_from_handle(handle));
-    if (!group || !module || group == module->group)
+void loading_depend_on_group(Module *module, GcGroup *group) {
+    if (!group || group == module->group)
         return;
     if (!module->group)
         runtime_throw_resource("System.NotSupportedException", "NotSupported_CollectibleBoundNonCollectible", NULL);
     runtime_group_depend(module->group, group);
+}
+
+/* An assembly has named the type in a string, and must not outlive it. */
+void loading_depend_on_type(QCALL_TYPE(handle), QCALL_MODULE(module)) {
+    if (module)
+        loading_depend_on_group(module, runtime_type_group(type_from_handle(handle)));
 }
 
 // clang-format off

@@ -11,3 +11,5 @@ Module *loading_ask_for_reference(void *unused, Module *module, MdToken referenc
 void loading_place_dynamic(Module *module, Object *context_object);
 /* Lists an open module among the loaded assemblies, and raises AssemblyLoad. May throw. */
 void loading_add_dynamic(Module *module);
+/* Keeps a group, which may be NULL, for as long as the module lasts. Throws when that would be for ever. */
+void loading_depend_on_group(Module *module, struct GcGroup *group);
