@@ -1,10 +1,11 @@
 /* A trace is a long[] of RawFrames or, once more have been added, an object[] of the earlier trace and such an array.
- */
+ * In place of the array there may be the keeper of a collectible method. */
 #include "runtime/stack_trace.h"
 
 #include "metadata/pdb.h"
 #include "platform/file.h"
 #include "runtime/binding.h"
+#include "runtime/collectible.h"
 #include "support/map.h"
 
 #include <string.h>
@@ -68,23 +69,41 @@ void stack_trace_add(TraceBuilder *builder, const FrameCursor *cursor) {
     builder->frames[builder->count++] = frame_raw(cursor);
 }
 
-void stack_trace_flush(TraceBuilder *builder) {
-    size_t size = builder->count * sizeof(RawFrame);
-    builder->count = 0;
-    Array *trace = size ? try_allocate(frames_type(), size) : NULL;
-    if (!trace)
-        return;
-    memcpy(trace->data, builder->frames, size);
-    Object *earlier = stack_trace_of(builder->exception);
+static void append_part(Object *exception, Object *part) {
+    Object *earlier = stack_trace_of(exception);
     if (earlier) {
         Array *pair = try_allocate(pair_type(), PAIR_LENGTH * sizeof(Object *));
         if (!pair)
             return;
         gc_store((Object **)pair->data + PAIR_EARLIER, earlier);
-        gc_store((Object **)pair->data + PAIR_FRAMES, trace);
-        trace = pair;
+        gc_store((Object **)pair->data + PAIR_FRAMES, part);
+        part = (Object *)pair;
     }
-    gc_store(bound_place(&trace_field, builder->exception), trace);
+    gc_store(bound_place(&trace_field, exception), part);
+}
+
+/* Reflection can reach a method through a trace, so the trace keeps it loaded. */
+static void append_keepers(Object *exception, const RawFrame *frames, size_t count) {
+    GcGroup *previous = NULL;
+    for (size_t i = 0; i < count; i++) {
+        GcGroup *group = frames[i].kind == FRAME_INTERPRETED ? runtime_method_group(frames[i].subject) : NULL;
+        Object *keeper = group && group != previous ? gc_group_keeper(group, NULL) : NULL;
+        if (keeper) {
+            append_part(exception, keeper);
+            previous = group;
+        }
+    }
+}
+
+void stack_trace_flush(TraceBuilder *builder) {
+    size_t count = builder->count;
+    builder->count = 0;
+    Array *trace = count ? try_allocate(frames_type(), count * sizeof(RawFrame)) : NULL;
+    if (!trace)
+        return;
+    memcpy(trace->data, builder->frames, count * sizeof(RawFrame));
+    append_part(builder->exception, (Object *)trace);
+    append_keepers(builder->exception, builder->frames, count);
 }
 
 typedef struct TraceDecoder {
@@ -93,6 +112,8 @@ typedef struct TraceDecoder {
 } TraceDecoder;
 
 static void decode_frames(TraceDecoder *decoder, const Array *array) {
+    if (array->type != frames_type())
+        return;
     const RawFrame *raw = (const RawFrame *)array->data;
     for (size_t i = 0; i < array->length * sizeof(uint64_t) / sizeof *raw; i++) {
         StackFrame frame;
@@ -118,7 +139,7 @@ TracedFrames stack_trace_decode(Object *trace) {
     for (; part && part->type == pair_type(); part = ((const Array *const *)part->data)[PAIR_EARLIER])
         ARRAY_PUSH(NULL, &parts, ((const Array *const *)part->data)[PAIR_FRAMES]);
     TraceDecoder decoder = {0};
-    if (part && part->type == frames_type())
+    if (part)
         decode_frames(&decoder, part);
     while (parts.count)
         decode_frames(&decoder, ARRAY_POP(&parts));

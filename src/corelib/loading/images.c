@@ -34,7 +34,8 @@ static bool has_content(const void *copy, const void *wanted) {
     return a->size == b->size && memcmp(a->data, b->data, a->size) == 0;
 }
 
-/* A stack trace may read an assembly after it has been unloaded, so its bytes stay. Loading it again shares them. */
+/* The loader's types point into an assembly even after it has been unloaded, so its bytes stay. Loading it again shares
+ * them. */
 static Bytes lasting_copy(Bytes bytes) {
     static Map copies;
     if (!bytes.size)

@@ -237,7 +237,7 @@ Object *reflection_dynamic_method_resolver(Method *method) {
     return method->kind == METHOD_DYNAMIC ? resolver_of(method) : NULL;
 }
 
-/* Comes once the resolver has died. The handle stays, for a stack trace that may yet ask for it. */
+/* Comes once the resolver has died. The Method stays, and so does its handle. */
 void reflection_dynamic_method_destroy(UNUSED Method *method) {
 }
 

@@ -104,7 +104,7 @@ static class Program
             catch (TargetInvocationException e) { held = e.InnerException; }
             return new WeakReference(context, trackResurrection: true);
         });
-        Survives(reference);
+        Console.WriteLine($"in a trace: {Survives(reference)}");
         Console.WriteLine(OnThread(() => ((Exception)held).TargetSite.DeclaringType.Name));
         held = null;
         Console.WriteLine($"abandoned: {Survives(reference)}");
