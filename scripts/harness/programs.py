@@ -94,7 +94,7 @@ def require_same(expected: Outcome, actual: Outcome) -> None:
 
 def run_again(command: Command, source: Path, expected: Outcome, rigour: Rigour) -> None:
     count = rigour.runs if uses_threads(source) else 1
-    trials = [(f"run {number} of {count}", {}) for number in range(2, count + 1)]
+    trials: list[tuple[str, Mapping[str, str]]] = [(f"run {number} of {count}", {}) for number in range(2, count + 1)]
     if rigour.stresses(source):
         trials.append(("under stress", STRESS))
     for title, stress in trials:
@@ -125,7 +125,7 @@ def compare_generated(generator: Path, stride: int, mode: str) -> None:
     source = BUILD / "generated" / f"{generator.stem}_{stride}_{mode}.cs"
     source.parent.mkdir(parents=True, exist_ok=True)
     source.write_bytes(must_succeed(["dotnet", compile_program(generator), str(stride)], RUN_SECONDS).stdout)
-    compare(source, mode)
+    compare(source, mode, None)
 
 
 def vector_tests(strides: dict[str, int]) -> list[Test]:
