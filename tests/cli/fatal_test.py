@@ -52,7 +52,9 @@ DEATHS = [
         ("at Failing.Divide",),
         injected="exception:throw",
     ),
-    Death("divide", "System.DivideByZeroException\n" + SECOND + WILD, ("at Failing.Divide",), injected="exception:access"),
+    Death(
+        "divide", "System.DivideByZeroException\n" + SECOND + WILD, ("at Failing.Divide",), injected="exception:access"
+    ),
     Death("divide", WILD, stdout="", injected="start:access"),
     Death("divide", "Unhandled exception. System.IndexOutOfRangeException", stdout="", injected="start:throw"),
     Death(

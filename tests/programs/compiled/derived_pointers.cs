@@ -1,3 +1,4 @@
+// stress: always
 // An array that optimised code reaches only through a computed pointer must survive a collection.
 using System.Runtime.CompilerServices;
 

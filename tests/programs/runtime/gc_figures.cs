@@ -1,4 +1,6 @@
 // What GC and GCSettings report, and that memory really goes back to the system.
+// It counts collections, and stress adds some.
+// stress: never
 using System.Runtime;
 using System.Runtime.CompilerServices;
 

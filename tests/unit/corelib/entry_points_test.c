@@ -33,7 +33,6 @@ typedef struct Absence {
 
 // clang-format off
 static const Absence absences[] = {
-    {"AssemblyNative_LoadFrom*", ASSEMBLY_LOADING, "loads an assembly from a file or a stream"},
     {"LoaderAllocator_Destroy", ASSEMBLY_LOADING, "unloads a collectible context"},
     {"AssemblyNative_Trace*", EVENT_PIPE, "is called only while the loader's events are enabled"},
     {"ComWrappers_*", COM, "makes and roots the wrappers of COM objects"},
