@@ -42,8 +42,6 @@ static const Absence absences[] = {
     {"Delegate_AdjustTarget", NEVER_REACHED, "serves the constructors that CoreCLR's JIT picks; kiln supplies its own"},
     {"Delegate_InitializeVirtualCallStub", NEVER_REACHED,
      "serves the constructors that CoreCLR's JIT picks; kiln supplies its own"},
-    {"RuntimeMethodHandle_Destroy", NEVER_REACHED,
-     "follows the death of a dynamic method's resolver, which kiln keeps alive"},
     {"RuntimeFieldHandle_GetEnCFieldAddr", NEVER_REACHED, "is for fields that Edit and Continue added"},
     {"AssemblyName_InitializeAssemblySpec", NEVER_REACHED, "only CoreCLR's binder calls its caller"},
     {"AppendExceptionStackFrame", NEVER_REACHED, "is part of CoreCLR's unwinder"},
