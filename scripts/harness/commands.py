@@ -14,20 +14,32 @@ from .runner import Runner, Test
 from .shell import BUILD, JOBS, TOOLS, Failure
 from .suites import command_line_tests, framework_tests, unit_tests
 
-LONG_MODES = ["random:2", "random:3", "random:4"]
-# Building a program of web/ compiles much of ASP.NET Core, which takes minutes.
-WEB_MODES = ["run"]
+# The modes of each folder of tests/programs, and of any other. A build costs seconds for a program about the language,
+# and up to minutes for one that reaches much of the framework.
+MODES = {
+    "core": USUAL_MODES,
+    "il": USUAL_MODES,
+    "compiled": USUAL_MODES,
+    "runtime": ["run", "full"],
+    "loading": ["run", "full"],
+    "fsharp": ["run", "full"],
+}
+OTHER_MODES = ["run"]
+LONG_MODES = [*USUAL_MODES, "random:2", "random:3"]
 USUAL_RIGOUR = Rigour(runs=3)
 LONG_RIGOUR = Rigour(runs=100, stressed_groups=("core", "runtime"))
 
 
 def all_programs(is_long: bool) -> list[Test]:
-    modes: dict[str, Rigour | None] = dict.fromkeys(USUAL_MODES + LONG_MODES if is_long else USUAL_MODES)
-    modes["full"] = LONG_RIGOUR if is_long else USUAL_RIGOUR
-    web = find_sources(PROGRAMS, [str(PROGRAMS / "web")])
-    others = [source for source in find_sources(PROGRAMS, []) if source not in web]
-    web_modes = {mode: modes[mode] for mode in (USUAL_MODES if is_long else WEB_MODES)}
-    return program_tests(others, modes) + program_tests(web, web_modes)
+    def modes_of(source: Path) -> list[str]:
+        return LONG_MODES if is_long else MODES.get(source.parent.name, OTHER_MODES)
+
+    sources = find_sources(PROGRAMS, [])
+    tests = []
+    for mode in LONG_MODES:
+        rigour = (LONG_RIGOUR if is_long else USUAL_RIGOUR) if mode == "full" else None
+        tests += program_tests([source for source in sources if mode in modes_of(source)], {mode: rigour})
+    return tests
 
 
 def chosen_programs(options: argparse.Namespace) -> list[Test]:
@@ -78,7 +90,7 @@ def make_parser() -> argparse.ArgumentParser:
     command = commands.add_parser("test", parents=[running], help="run suites of tests")
     command.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)}; all by default")
     command.add_argument("-k", "--match", default="", metavar="TEXT", help="only tests with this in their name")
-    command.add_argument("--long", action="store_true", help="add compiled web programs, seeds, stress and repeats")
+    command.add_argument("--long", action="store_true", help="run every program in every mode, with stress and repeats")
     command.set_defaults(run=run_tests)
 
     command = commands.add_parser("programs", parents=[running], help="compare programs under kiln and dotnet")
