@@ -22,8 +22,8 @@ static const EntryPointArea *const areas[] = {CORELIB_AREAS(AREA_ADDRESS)};
 /* A patch release has this either as an FCall or as a QCall, and the table has both. */
 static const char *const optional_entries[] = {"GetMarshalAs", "MetadataImport_GetMarshalAs"};
 
-/* The only reasons for lacking an entry point: four areas that kiln does not offer, and code that it never runs. */
-typedef enum Excuse { TYPE_BUILDER, ASSEMBLY_LOADING, EVENT_PIPE, COM, NEVER_REACHED } Excuse;
+/* The only reasons for lacking an entry point: three areas that kiln does not offer, and code that it never runs. */
+typedef enum Excuse { ASSEMBLY_LOADING, EVENT_PIPE, COM, NEVER_REACHED } Excuse;
 
 typedef struct Absence {
     const char *pattern; /* for fnmatch: a QCall's entry point, or an FCall's Type.Method */
