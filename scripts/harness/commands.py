@@ -9,7 +9,7 @@ from pathlib import Path
 from .bench import run_benchmarks
 from .dotnet import compile_program, framework_directory
 from .lint import lint_tests
-from .programs import PROGRAMS, USUAL_MODES, Rigour, find_sources, program_tests, uses_threads
+from .programs import PROGRAMS, USUAL_MODES, Rigour, find_sources, program_tests, uses_threads, vector_tests
 from .runner import Runner, Test
 from .shell import BUILD, JOBS, TOOLS, Failure
 from .suites import command_line_tests, framework_tests, unit_tests
@@ -56,6 +56,7 @@ SUITES: dict[str, Callable[[bool], list[Test]]] = {
     "framework": lambda _: framework_tests(),
     "cli": lambda _: command_line_tests(),
     "programs": all_programs,
+    "vectors": lambda is_long: vector_tests({"run": 1, "full": 1 if is_long else 7}),
 }
 
 

@@ -16,6 +16,7 @@
 /* For each runtime identifier, by rising level. */
 static const Target targets[] = {
     {LINUX_X64, .vector_size = 16},
+    {LINUX_X64, .least_cpu_level = 2, .vector_size = 32, .has_vectors = true},
 };
 
 const Target *target_find(const char *runtime_identifier) {
