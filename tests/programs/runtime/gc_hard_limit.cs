@@ -30,9 +30,11 @@ static class Program
             Exhaust(length);
         try { _ = new byte[100 << 20].GetHashCode(); }
         catch (OutOfMemoryException e) { Console.WriteLine(e.Message); }
+        // Without this, and with larger arrays, dotnet itself sometimes runs out of memory.
+        GC.Collect(GC.MaxGeneration, GCCollectionMode.Aggressive, blocking: true, compacting: true);
         long total = 0;
-        for (int i = 0; i < 100; i++)
-            total += new byte[10 << 20].AsSpan().Length;
+        for (int i = 0; i < 1000; i++)
+            total += new byte[1 << 20].AsSpan().Length;
         Console.WriteLine(total);
     }
 }
