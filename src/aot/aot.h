@@ -26,6 +26,9 @@ typedef struct AotOptions {
     AotMode mode;
     uint64_t seed; /* chooses the random half */
     AotOptimisation optimisation;
+    bool keeps_framework;               /* all of it, and not only what the application refers to */
+    const char *const *kept_assemblies; /* by simple name, with what they refer to */
+    uint32_t kept_assembly_count;
     bool debug_information;
     bool use_cache;
     uint32_t jobs;

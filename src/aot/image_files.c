@@ -1,6 +1,7 @@
 /* The files that an executable carries, and the Program that lists them. */
 #include "aot/image.h"
 
+#include "metadata/signature.h"
 #include "metadata/strip.h"
 #include "metadata/tables.h"
 #include "platform/file.h"
@@ -18,6 +19,12 @@ const EmbeddedModule *image_module(const ImageWriter *writer, const Module *modu
     const EmbeddedModule *embedded = map_get(&writer->modules.by_key, POINTER_KEY(module));
     ASSERT(embedded);
     return embedded;
+}
+
+static bool takes_string_first(const MdImage *metadata, MdToken member) {
+    MdReader reader = md_reader(md_get_blob(metadata, member, MD_MEMBER_REF_SIGNATURE));
+    MdMethodHeader header;
+    return md_read_method_header(&reader, &header) && md_skip_type(&reader) && md_peek_u8(&reader) == MD_ELEMENT_STRING;
 }
 
 /* Whether the assembly can ask for another that is not known until it runs, and that may need any of the framework. */
@@ -48,10 +55,13 @@ static bool loads_by_name(const MdImage *metadata) {
     };
     MD_EACH (member, md_all_rows(metadata, MD_TABLE_MEMBER_REF)) {
         const char *type = md_type_name(metadata, md_get(metadata, member, MD_MEMBER_REF_CLASS)).name;
+        const char *method = md_get_string(metadata, member, MD_MEMBER_REF_NAME);
         for (size_t i = 0; i < COUNT_OF(loaders); i++)
-            if (!strcmp(type, loaders[i].type) &&
-                !strcmp(md_get_string(metadata, member, MD_MEMBER_REF_NAME), loaders[i].method))
+            if (!strcmp(type, loaders[i].type) && !strcmp(method, loaders[i].method))
                 return true;
+        /* Its other overloads, which most programs use, take a type. */
+        if (!strcmp(type, "Activator") && !strcmp(method, "CreateInstance") && takes_string_first(metadata, member))
+            return true;
     }
     return false;
 }
@@ -61,7 +71,7 @@ static void choose_modules(ImageWriter *writer) {
     ProjectLoader *loader = &writer->compilation->loader;
     uint32_t count = writer->compilation->project->assemblies.count;
     Error ignored;
-    bool keeps_all = false;
+    bool keeps_all = writer->compilation->options->keeps_framework;
     for (uint32_t i = 0; i < count; i++) {
         Module *module = &loader->modules[i];
         if ((i == 0 || !module->is_framework) && module_open(module, &ignored)) {
@@ -73,7 +83,7 @@ static void choose_modules(ImageWriter *writer) {
     for (uint32_t i = 0; keeps_all && i < count; i++)
         if (module_open(&loader->modules[i], &ignored))
             add_module(writer, &loader->modules[i]);
-    /* UnsafeAccessorType names an assembly without referring to it. */
+    /* --keep and UnsafeAccessorType name assemblies that nothing refers to. */
     for (uint32_t i = 0; i < count; i++)
         if (loader->modules[i].details && module_open(&loader->modules[i], &ignored))
             add_module(writer, &loader->modules[i]);

@@ -24,6 +24,8 @@ const char options_help[] =
     "  --aot none         compile nothing; the executable interprets\n"
     "  --aot random:SEED  compile a random half, to test kiln\n"
     "  -O2 | -Os | -O0    optimise for speed (default), for size, or not at all\n"
+    "  --trim safe|none   embed the framework assemblies that the program leads to (default), or all\n"
+    "  --keep ASSEMBLY    embed this one too; repeatable\n"
     "  -g                 keep the methods' symbols, for gdb and perf\n"
     "  --cpu NAME         the oldest processor to run on: x86-64, x86-64-v2, -v3 (default), -v4 or native\n"
     "  -j N               processes that generate code (default: one for each core)\n"
@@ -44,6 +46,7 @@ enum { MAX_JOBS = 1024 };
 typedef struct Parser {
     Options *options;
     const char **properties;
+    const char **kept_assemblies;
     Error *error;
 } Parser;
 
@@ -78,6 +81,19 @@ static bool set_mode(Parser *parser, const char *value) {
         return error_set(parser->error, ERROR_ARGUMENT, "'--aot profiled' is not implemented; use full or none");
     else
         return error_set(parser->error, ERROR_ARGUMENT, "--aot takes full, none or random:SEED, not '%s'", value);
+    return true;
+}
+
+static bool set_trimming(Parser *parser, const char *value) {
+    if (!strcmp(value, "full"))
+        return error_set(parser->error, ERROR_ARGUMENT, "'--trim full' is not implemented; use safe or none");
+    parser->options->aot.keeps_framework = !strcmp(value, "none");
+    return parser->options->aot.keeps_framework || !strcmp(value, "safe") ||
+           error_set(parser->error, ERROR_ARGUMENT, "--trim takes safe or none, not '%s'", value);
+}
+
+static bool keep_assembly(Parser *parser, const char *value) {
+    parser->kept_assemblies[parser->options->aot.kept_assembly_count++] = value;
     return true;
 }
 
@@ -147,18 +163,18 @@ typedef struct Option {
 } Option;
 
 static const Option known_options[] = {
-    {"-o", set_output, VALUE_SEPARATE, true},       {"-r", set_runtime, VALUE_SEPARATE, true},
-    {"--aot", set_mode, VALUE_SEPARATE, true},      {"-O", set_optimisation, VALUE_JOINED, true},
-    {"--cpu", set_cpu, VALUE_SEPARATE, true},       {"-j", set_jobs, VALUE_SEPARATE, true},
-    {"--no-cache", set_no_cache, VALUE_NONE, true}, {"-c", set_configuration, VALUE_SEPARATE, false},
-    {"-p:", add_property, VALUE_JOINED, false},     {"-h", ask_for_help, VALUE_NONE, false},
-    {"--help", ask_for_help, VALUE_NONE, false},    {"-g", set_debug_information, VALUE_NONE, true},
+    {"-o", set_output, VALUE_SEPARATE, true},        {"-r", set_runtime, VALUE_SEPARATE, true},
+    {"--aot", set_mode, VALUE_SEPARATE, true},       {"-O", set_optimisation, VALUE_JOINED, true},
+    {"--cpu", set_cpu, VALUE_SEPARATE, true},        {"-j", set_jobs, VALUE_SEPARATE, true},
+    {"--no-cache", set_no_cache, VALUE_NONE, true},  {"-c", set_configuration, VALUE_SEPARATE, false},
+    {"-p:", add_property, VALUE_JOINED, false},      {"-h", ask_for_help, VALUE_NONE, false},
+    {"--help", ask_for_help, VALUE_NONE, false},     {"--trim", set_trimming, VALUE_SEPARATE, true},
+    {"--keep", keep_assembly, VALUE_SEPARATE, true}, {"-g", set_debug_information, VALUE_NONE, true},
 };
 
 /* Spellings that are set aside for features that kiln does not have. */
 static const char *const reserved_words[] = {
-    "profile",          "why",   "size",   "--profile", "--trim",    "--keep", "--layout",
-    "--no-interpreter", "--lib", "--link", "--static",  "--sysroot",
+    "profile", "why", "size", "--profile", "--layout", "--no-interpreter", "--lib", "--link", "--static", "--sysroot",
 };
 
 static bool reject(const char *kind, const char *word, Error *error) {
@@ -234,10 +250,14 @@ static bool set_input(Options *options, const char *word, Error *error) {
 }
 
 bool options_parse(Options *options, Arena *arena, int count, char *const *arguments, Error *error) {
-    Parser parser = {.options = options, .properties = ARENA_ARRAY(arena, const char *, count), .error = error};
-    *options = (Options){.project.properties = parser.properties,
-                         .aot = {.use_cache = true, .jobs = limits_processor_count()},
-                         .arguments = arguments + count};
+    Parser parser = {.options = options,
+                     .properties = ARENA_ARRAY(arena, const char *, count),
+                     .kept_assemblies = ARENA_ARRAY(arena, const char *, count),
+                     .error = error};
+    *options = (Options){
+        .project.properties = parser.properties,
+        .aot = {.use_cache = true, .kept_assemblies = parser.kept_assemblies, .jobs = limits_processor_count()},
+        .arguments = arguments + count};
     if (count < 2)
         return error_set(error, ERROR_ARGUMENT, "a command is needed: build, run or check");
     if (!parse_command(arguments[1], &options->command, error))

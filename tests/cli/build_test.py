@@ -109,3 +109,19 @@ def test_invalid_methods_are_warned_of_by_name(folder):
         warnings = outcome.stderr.decode().splitlines()
         assert outcome.status == 0 and len(warnings) == 3, outcome
         assert all(line.startswith(f"{dll}: warning KILN1203: Program.Ends") and "IL_" in line for line in warnings)
+
+
+def test_assemblies_that_nothing_refers_to_can_be_kept(folder):
+    dll = copy_fixture("cli/named_type.cs", folder / "input")
+    output = folder / "named_type"
+    for options, expected in ([], "absent\n"), (["--keep", "System.Net.Ping"], "Ping\n"), (["--trim=none"], "Ping\n"):
+        assert_prints(kiln("build", dll, "-o", output, "--aot", "none", *options), "")
+        assert_prints(execute([output, "System.Net.NetworkInformation.Ping, System.Net.Ping"], 60), expected)
+    assert_refuses(kiln("build", dll, "-o", output, "--keep", "Nonesuch"), 1, "--keep", "Nonesuch")
+
+
+def test_activating_by_name_embeds_the_framework(folder):
+    source = folder / "activate.cs"
+    source.write_text("System.Console.WriteLine(System.Activator.CreateInstance(args[0], args[1]).Unwrap().GetType().Name);")
+    assert_prints(kiln("build", compile_program(source), "-o", folder / "activate", "--aot", "none"), "")
+    assert_prints(execute([folder / "activate", "System.Xml.XDocument", "System.Xml.Linq.XDocument"], 60), "XDocument\n")
