@@ -122,6 +122,10 @@ def test_assemblies_that_nothing_refers_to_can_be_kept(folder):
 
 def test_activating_by_name_embeds_the_framework(folder):
     source = folder / "activate.cs"
-    source.write_text("System.Console.WriteLine(System.Activator.CreateInstance(args[0], args[1]).Unwrap().GetType().Name);")
+    source.write_text(
+        "System.Console.WriteLine(System.Activator.CreateInstance(args[0], args[1]).Unwrap().GetType().Name);"
+    )
     assert_prints(kiln("build", compile_program(source), "-o", folder / "activate", "--aot", "none"), "")
-    assert_prints(execute([folder / "activate", "System.Xml.XDocument", "System.Xml.Linq.XDocument"], 60), "XDocument\n")
+    assert_prints(
+        execute([folder / "activate", "System.Xml.XDocument", "System.Xml.Linq.XDocument"], 60), "XDocument\n"
+    )
