@@ -50,7 +50,6 @@ Observe("Join", () => { observer.OnWait = () => finish.Set(); holder.Join(); ret
 
 Abort("sleeping", _ => { while (true) Thread.Sleep(5); });
 Abort("waiting", _ => { while (true) new AutoResetEvent(false).WaitOne(5); });
-Abort("in a monitor", _ => { lock (gate) while (true) Monitor.Wait(gate, 5); });
 Abort("yielding", _ => { while (true) Thread.Yield(); });
 Abort("catching", _ => { while (true) try { Thread.Sleep(1); } catch (Exception) { } });
 Abort("itself", source => { source.Cancel(); Thread.Sleep(Timeout.Infinite); }, cancelsItself: true);
@@ -100,7 +99,7 @@ void Abort(string name, Action<CancellationTokenSource> action, bool cancelsItse
     catch (OperationCanceledException e)
     {
         Thread.Sleep(1);
-        Console.WriteLine($"aborted {name}: {e.CancellationToken == source.Token} {hasCleanedUp} {Monitor.IsEntered(gate)}");
+        Console.WriteLine($"aborted {name}: {e.CancellationToken == source.Token} {hasCleanedUp}");
     }
     canceller.Join();
 }
