@@ -20,7 +20,7 @@ sources = $(sort $(shell find $(addprefix src/,$(1)) -name '*.c' -o -name '*.S' 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(filter-out %_main.c,$(call sources,$(1))))
 
 # Linked into every executable, and free of LLVM.
-RUNTIME_OBJECTS := $(call objects,support platform metadata types ir opt gc runtime interp corelib host)
+RUNTIME_OBJECTS := $(call objects,support platform metadata types ir opt gc profile runtime interp corelib host)
 # Merged into the runtime's archive, so that executables need neither: zlib for embedded PDBs, libmd for SHA-1.
 RUNTIME_BUNDLED := $(foreach name,z md,$(shell $(CC) -print-file-name=lib$(name).a))
 TOOL_OBJECTS := $(call objects,codegen aot project cli)

@@ -10,7 +10,20 @@ from .shell import BUILD, ROOT, Command, Failure, must_succeed
 
 # A folder of src/ may include only itself and those after it.
 TOOL_LAYERS = ["cli", "aot", "project", "codegen"]
-RUNTIME_LAYERS = ["host", "corelib", "interp", "runtime", "gc", "opt", "ir", "types", "metadata", "platform", "support"]
+RUNTIME_LAYERS = [
+    "host",
+    "corelib",
+    "interp",
+    "runtime",
+    "profile",
+    "gc",
+    "opt",
+    "ir",
+    "types",
+    "metadata",
+    "platform",
+    "support",
+]
 LAYERS = TOOL_LAYERS + RUNTIME_LAYERS
 # Headers of shared libraries that executables must not need.
 TOOL_ONLY_HEADERS = ("llvm-c/", "jansson.h")
