@@ -1,6 +1,5 @@
 #include "aot/overrides.h"
 
-#include "aot/heat.h"
 #include "support/array.h"
 #include "types/cast.h"
 #include "types/dispatch.h"
@@ -42,8 +41,8 @@ static void pair(Overrides *overrides, const Family *family, Call call, Receiver
     Method *target = method ? type_dispatch(receiver.type, method, &ignored) : NULL;
     if (!target)
         return;
-    bool shares_heat =
-        family->receivers.count <= MOST_RECEIVERS_THAT_SHARE_HEAT || type_involves_application(receiver.type);
+    bool shares_heat = family->receivers.count <= MOST_RECEIVERS_THAT_SHARE_HEAT ||
+                       favourites_involve(overrides->favourites, receiver.type);
     overrides->reach(overrides->context, method_for_object(target), shares_heat ? call.heat : HEAT_COLD);
 }
 

@@ -2,6 +2,7 @@
  * the two are found. Both are reduced to canonical forms, which also covers variance. */
 #pragma once
 
+#include "aot/heat.h"
 #include "support/arena.h"
 #include "support/map.h"
 #include "types/member.h"
@@ -9,6 +10,7 @@
 typedef struct Overrides {
     void *context;
     void (*reach)(void *context, Method *target, uint8_t heat);
+    const Favourites *favourites;
     Map families; /* by canonical class or interface */
     Arena arena;
 } Overrides;

@@ -20,6 +20,7 @@ struct Search {
     Compilation *compilation;
     Optimiser *optimiser;
     Method *entry_point;
+    Favourites favourites;
     ReachedList queues[HEAT_MAXIMUM + 1];
     DelegateTargets delegate_targets;
     InteropStubs interop;
@@ -73,7 +74,7 @@ void reach_method(Search *search, Method *method, uint8_t heat) {
             return;
         reached = ARENA_NEW(&compilation->arena, Reached);
         reached->method = method;
-        heat = MAX(heat, heat_of_method(method));
+        heat = MAX(heat, heat_of_method(&search->favourites, method));
         map_put(&compilation->reached_by_method, POINTER_KEY(method), reached);
         ARRAY_PUSH(&compilation->arena, &compilation->reached, reached);
     }
@@ -225,7 +226,8 @@ static void scan_instruction(Search *search, const IrFunction *function, const I
 
 static void scan(Search *search, const Reached *reached) {
     const IrFunction *function = reached->function;
-    uint8_t *heats = heat_of_blocks(function, reached->heat, reached->method == search->entry_point);
+    uint8_t *heats =
+        heat_of_blocks(&search->favourites, function, reached->heat, reached->method == search->entry_point);
     IR_EACH_BLOCK (block, function)
         IR_EACH_INSTRUCTION (instruction, block)
             scan_instruction(search, function, instruction, heats[block->index]);
@@ -336,7 +338,9 @@ bool find_reachable(Compilation *compilation, Error *error) {
     IrEnvironment environment = {
         .context = compilation, .find_native = corelib_find_native, .find_setting = find_setting};
     Search search = {.compilation = compilation, .optimiser = optimiser_new(&environment)};
-    search.instance_calls = search.static_calls = (Overrides){.context = &search, .reach = reach_override};
+    favourites_choose(&search.favourites, compilation->loader.modules, compilation->project->assemblies.count);
+    search.instance_calls = search.static_calls =
+        (Overrides){.context = &search, .reach = reach_override, .favourites = &search.favourites};
     search.interop = (InteropStubs){.context = &search, .reach = reach_interop_stub};
     bool has_roots = reach_runtime_roots(&search, &compilation->loader.loader, error);
     if (has_roots) {
@@ -351,6 +355,7 @@ bool find_reachable(Compilation *compilation, Error *error) {
         warn_of_failures(compilation);
     }
     optimiser_free(search.optimiser);
+    favourites_free(&search.favourites);
     interop_free(&search.interop);
     overrides_free(&search.instance_calls);
     overrides_free(&search.static_calls);
