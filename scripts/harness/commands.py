@@ -9,9 +9,11 @@ from pathlib import Path
 from .bench import run_benchmarks
 from .dotnet import compile_program, framework_directory
 from .lint import lint_tests
+from .packages import NATIVE_AOT, package_tests, print_compatibility
 from .programs import PROGRAMS, USUAL_MODES, Rigour, find_sources, program_tests, uses_threads, vector_tests
 from .runner import Runner, Test
 from .shell import BUILD, JOBS, TOOLS, Failure
+from .soak import run_soak
 from .suites import command_line_tests, framework_tests, unit_tests
 
 # The modes of each folder of tests/programs, and of any other. A build costs seconds for a program about the language,
@@ -56,6 +58,7 @@ SUITES: dict[str, Callable[[bool], list[Test]]] = {
     "framework": lambda _: framework_tests(),
     "cli": lambda _: command_line_tests(),
     "programs": all_programs,
+    "packages": package_tests,
     "vectors": lambda is_long: vector_tests({"run": 1, "full": 1 if is_long else 7}),
 }
 
@@ -112,6 +115,16 @@ def make_parser() -> argparse.ArgumentParser:
     command.add_argument("--runs", type=int, choices=range(1, 101), default=5, metavar="N")
     command.add_argument("--aot", default="full", help="passed to `kiln build`")
     command.set_defaults(run=lambda o: run_benchmarks(o.names, o.aot, o.scale, o.runs))
+
+    command = commands.add_parser("compatibility", help="tabulate the programs of tests/packages beside NativeAOT")
+    command.add_argument("filters", nargs="*", metavar="NAME", help="part of a project's name; all by default")
+    command.add_argument("-m", "--mode", action="append", help=f"a column: run, none, full or {NATIVE_AOT}; repeatable")
+    command.set_defaults(run=lambda o: print_compatibility(o.filters, o.mode or ["full", NATIVE_AOT]))
+
+    command = commands.add_parser("soak", help="load an ASP.NET Core server with wrk, and then stop it")
+    command.add_argument("--seconds", type=int, choices=range(1, 86401), default=300, metavar="N")
+    command.add_argument("-m", "--mode", default="full", help="full, none, run or dotnet")
+    command.set_defaults(run=lambda o: run_soak(o.mode, o.seconds))
 
     command = commands.add_parser("compile", help="compile one C# or IL file, and print the path of its .dll")
     command.add_argument("source", type=Path)
