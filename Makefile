@@ -21,8 +21,9 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(filter-out %_main.c,$(call sources,$(1
 
 # Linked into every executable, and free of LLVM.
 RUNTIME_OBJECTS := $(call objects,support platform metadata types ir opt gc profile runtime interp corelib host)
-# Merged into the runtime's archive, so that executables need neither: zlib for embedded PDBs, libmd for SHA-1.
-RUNTIME_BUNDLED := $(foreach name,z md,$(shell $(CC) -print-file-name=lib$(name).a))
+# Merged into the runtime's archive, so that executables need none of them: zlib for embedded PDBs, libmd for SHA-1,
+# and zstd for the files that they carry.
+RUNTIME_BUNDLED := $(foreach name,z md zstd,$(shell $(CC) -print-file-name=lib$(name).a))
 TOOL_OBJECTS := $(call objects,codegen aot project cli)
 RUNTIME := $(BUILD)/lib/kiln/libkiln_runtime.a
 TOOLS := $(BUILD)/obj/libkiln_tools.a

@@ -22,16 +22,6 @@ static bool choose_cpu(Compilation *compilation, Error *error) {
     return error_set(error, ERROR_ARGUMENT, "there is no CPU named '%s'; use one of %sor native", wanted, known);
 }
 
-/* The image embeds every assembly that is open. */
-static bool open_kept_assemblies(Compilation *compilation, Error *error) {
-    const AotOptions *options = compilation->options;
-    for (uint32_t i = 0; i < options->kept_assembly_count; i++)
-        if (!loader_find_module(&compilation->loader.loader, options->kept_assemblies[i], NULL, error))
-            return error_set(error, error->kind, "--keep takes the name of one of the program's assemblies: %s",
-                             error->message);
-    return true;
-}
-
 static bool run_phases(Compilation *compilation, AotSummary *summary, Error *error) {
     compilation->scratch_directory = file_make_temporary_directory(&compilation->arena, error);
     if (!compilation->scratch_directory)
@@ -50,7 +40,8 @@ bool aot_build(const Project *project, const AotOptions *options, AotSummary *su
                     project_loader_start(&compilation.loader, project, compilation.target, error);
     if (is_built) {
         is_built = corelib_check_mirrors(&compilation.loader.loader, error) &&
-                   open_kept_assemblies(&compilation, error) && run_phases(&compilation, summary, error);
+                   assemblies_choose(&compilation.assemblies, &compilation.loader, options, error) &&
+                   run_phases(&compilation, summary, error);
         ARRAY_EACH (reached, &compilation.reached)
             if ((*reached)->function)
                 ir_function_free((*reached)->function);

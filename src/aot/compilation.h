@@ -1,7 +1,7 @@
 /* What the phases of one build share. Private to this folder. */
 #pragma once
 
-#include "aot/aot.h"
+#include "aot/assemblies.h"
 #include "codegen/codegen.h"
 #include "project/modules.h"
 #include "support/map.h"
@@ -26,6 +26,7 @@ typedef struct Compilation {
     ProjectLoader loader;
     Arena arena;
     const char *scratch_directory;
+    AssemblyList assemblies;
 
     ReachedList reached;
     Map reached_by_method;

@@ -1,7 +1,6 @@
 /* Writes the tables of runtime/image_format.h, and the literals, stubs and lookups that they index. */
 #include "aot/image.h"
 
-#include "metadata/tables.h"
 #include "platform/cpu_level.h"
 #include "platform/file.h"
 #include "runtime/object.h"
@@ -64,7 +63,7 @@ static ImageKey type_key(ImageWriter *writer, const Type *type) {
     if (known || !type)
         return known ? *known : 0;
     const uint32_t words[TYPE_KEY_WORDS] = {type->kind | (uint32_t)type->argument_count << KEY_COUNT_SHIFT,
-                                            type->number, image_module(writer, type->module)->index, type->token};
+                                            type->number, image_module_index(writer, type->module), type->token};
     return add_key(writer, type, words, COUNT_OF(words), (TypeList){type->arguments, type->argument_count});
 }
 
@@ -104,19 +103,6 @@ static void write_literal(ImageWriter *writer, const IrHandle *handle, TableRows
     assembly_bytes(assembly, SECTION_DATA, handle->text.data, handle->text.size);
     assembly_zeros(assembly, SECTION_DATA, sizeof(uint16_t));
     add_row(writer, rows, hash_bytes(handle->text.data, handle->text.size), symbol.name, 0);
-}
-
-/* The interpreter finds these bytes in the embedded module, so compiled code uses the same ones. */
-static bool write_field_data(ImageWriter *writer, const IrHandle *handle, Error *error) {
-    const EmbeddedModule *module = image_module(writer, handle->field->owner->module);
-    MdImage *metadata = md_open(module->stripped, error);
-    if (!metadata)
-        return false;
-    Bytes data = md_field_data(metadata, handle->field->token);
-    size_t offset = data.data ? (size_t)(data.data - module->stripped.data) : 0;
-    assembly_define_alias(&writer->assembly, symbol_of_handle(handle).name, module->symbol, offset);
-    md_close(metadata);
-    return true;
 }
 
 static void write_code_record(ImageWriter *writer, const Method *method, const char *records, TableRows *rows) {
@@ -201,13 +187,7 @@ static const char *write_contents(ImageWriter *writer) {
 
 static bool write_assembly(ImageWriter *writer, Error *error) {
     image_collect(writer);
-    if (!image_embed_modules(writer, error))
-        return false;
-    ARRAY_EACH (handle, &writer->field_data.items)
-        if (!write_field_data(writer, *handle, error))
-            return false;
-    image_write_program(writer, write_contents(writer));
-    return true;
+    return image_write_program(writer, write_contents(writer), error);
 }
 
 static bool assemble(Compilation *compilation, const Text *assembly, Error *error) {
@@ -229,11 +209,9 @@ bool write_image(Compilation *compilation, Error *error) {
     bool is_written = write_assembly(&writer, error);
     Text assembly = {0};
     assembly_finish(&writer.assembly, &assembly);
-    Map *maps[] = {&writer.modules.by_key,   &writer.types.by_key,
-                   &writer.methods.by_key,   &writer.stubs.by_key,
-                   &writer.statics.by_key,   &writer.literals.by_key,
-                   &writer.lookups.by_key,   &writer.field_data.by_key,
-                   &writer.own_entry_counts, &writer.keys};
+    Map *maps[] = {&writer.types.by_key,      &writer.methods.by_key,   &writer.stubs.by_key,
+                   &writer.statics.by_key,    &writer.literals.by_key,  &writer.lookups.by_key,
+                   &writer.field_data.by_key, &writer.own_entry_counts, &writer.keys};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i]);
     arena_free(&arena);

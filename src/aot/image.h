@@ -16,13 +16,6 @@ typedef struct Collection {
     ARRAY(void *) items;
 } Collection;
 
-typedef struct EmbeddedModule {
-    Module *source;
-    uint32_t index;     /* in Program.modules */
-    const char *symbol; /* of its bytes */
-    Bytes stripped;
-} EmbeddedModule;
-
 typedef struct DictionaryEntry {
     Lookup lookup;
     uint32_t index; /* among its owner's own entries */
@@ -33,7 +26,6 @@ typedef struct ImageWriter {
     Arena *arena;
     Assembly assembly;
 
-    Collection modules;    /* EmbeddedModule */
     Collection types;      /* Type */
     Collection methods;    /* Method */
     Collection stubs;      /* canonical Methods that are referred to and not compiled */
@@ -58,9 +50,10 @@ uint32_t image_type_dictionary_size(const ImageWriter *writer, const Type *type)
 uint32_t image_method_dictionary_size(const ImageWriter *writer, Method *method);
 
 /* image_files.c */
-MUST_USE bool image_embed_modules(ImageWriter *writer, Error *error);
-void image_write_program(ImageWriter *writer, const char *image_symbol);
-const EmbeddedModule *image_module(const ImageWriter *writer, const Module *module);
+/* Its place in Program.modules. It is embedded from then on: compiled code may have found it by name alone. */
+uint32_t image_module_index(const ImageWriter *writer, Module *module);
+/* Comes last. */
+MUST_USE bool image_write_program(ImageWriter *writer, const char *image_symbol, Error *error);
 #define IMAGE_MODULES_SYMBOL "kiln.modules"
 
 /* image_types.c */

@@ -105,7 +105,7 @@ static void write_type(ImageWriter *writer, Type *type) {
         write_statics(writer, type);
 
     const char *self = type_name(writer, type);
-    size_t module = image_module(writer, type->module)->index * sizeof(Module);
+    size_t module = image_module_index(writer, type->module) * sizeof(Module);
     ARRAY(Pointer) pointers = {0};
     Arena *arena = &writer->assembly.arena;
 #define POINT(member, ...) ARRAY_PUSH(arena, &pointers, (Pointer){.offset = offsetof(Type, member), __VA_ARGS__})

@@ -14,6 +14,7 @@ static const char *const flags[] = {
     "-pie",
     "-Wl,--gc-sections,--as-needed,--eh-frame-hdr,--build-id",
     "-Wl,-z,relro,-z,now,-z,noexecstack",
+    "-Wl,-z,pack-relative-relocs",
 };
 
 static bool run_linker(Compilation *compilation, const char *output, Error *error) {

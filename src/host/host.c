@@ -5,6 +5,7 @@
 #include "corelib/loading/loading.h"
 #include "gc/control.h"
 #include "interp/interp.h"
+#include "metadata/packed.h"
 #include "platform/file.h"
 #include "runtime/binding.h"
 #include "runtime/exception.h"
@@ -162,6 +163,7 @@ static void write_statistics(void) {
     text_format(&text, "collections: %" PRIu64 "\n", heap.counts[0]);
     text_format(&text, "full-collections: %" PRIu64 "\n", heap.counts[GC_OLDEST_GENERATION]);
     text_format(&text, "pause-microseconds: %" PRIu64 "\n", heap.total_pause / 1000);
+    text_format(&text, "inflated-bytes: %" PRIu64 "\n", packed_inflated_bytes());
     fputs(text_string(&text), stderr);
     text_free(&text);
 }

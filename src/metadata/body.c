@@ -1,6 +1,6 @@
 #include "metadata/body.h"
 
-#include "metadata/reader.h"
+#include "metadata/internal.h"
 #include "metadata/writer.h"
 
 enum {
@@ -11,6 +11,7 @@ enum {
     FAT_INIT_LOCALS = 0x10,
     FAT_HEADER_SIZE = 12,
     TINY_MAX_STACK = 8,
+    FIRST_GUESS_OF_SIZE = 256,
 
     SECTION_KIND_MASK = 0x3F,
     SECTION_CLAUSES = 0x01,
@@ -95,7 +96,12 @@ bool md_method_body(const MdImage *image, MdToken method, MdBody *out, Error *er
     uint32_t rva = md_get(image, method, MD_METHOD_DEF_RVA);
     if (!rva)
         return damaged(error, "the method has no body");
-    return md_parse_body(md_rva_bytes(image, rva), out, error);
+    /* Only parsing tells how long a body is, and a packed file should inflate little more than that. */
+    Bytes rest = md_rva_part(image, rva);
+    for (size_t size = FIRST_GUESS_OF_SIZE; image->packed && size < rest.size; size *= 2)
+        if (md_parse_body(md_reach_start(image, rest, size), out, error))
+            return true;
+    return md_parse_body(md_reach(image, rest), out, error);
 }
 
 MdClause md_body_clause(const MdBody *body, uint32_t index) {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool copy_from(Bytes bytes, uint64_t offset, void *out, size_t size) {
-    Bytes source = md_slice(bytes, offset, size);
+static bool copy_from(const MdImage *image, Bytes part, uint64_t offset, void *out, size_t size) {
+    Bytes source = md_reach(image, md_slice(part, offset, size));
     if (source.data)
         memcpy(out, source.data, size);
     return source.data != NULL;
@@ -19,7 +19,7 @@ static bool truncated(Error *error) {
 static bool check_sections(const MdImage *image, Error *error) {
     uint64_t next_rva = 0, next_offset = 0;
     PeSection section;
-    for (size_t at = 0; copy_from(image->sections, at, &section, sizeof section); at += sizeof section) {
+    for (size_t at = 0; copy_from(image, image->sections, at, &section, sizeof section); at += sizeof section) {
         if (!section.raw_size)
             continue;
         if (section.rva < next_rva || section.raw_offset < next_offset)
@@ -35,15 +35,16 @@ static bool check_sections(const MdImage *image, Error *error) {
 }
 
 static bool read_optional_header(MdImage *image, Bytes header, Error *error) {
-    MdReader reader = md_reader(header);
+    MdReader reader = md_reader(md_reach(image, header));
     uint16_t magic = md_read_u16(&reader);
     if (magic != PE_MAGIC_32 && magic != PE_MAGIC_64)
         return error_set(error, ERROR_BAD_IMAGE, "its PE header is damaged");
     image->headers.is_pe32_plus = magic == PE_MAGIC_64;
     Bytes directories =
         md_slice_from(header, magic == PE_MAGIC_64 ? PE_DIRECTORIES_OFFSET_64 : PE_DIRECTORIES_OFFSET_32);
-    copy_from(directories, PE_DIRECTORY_DEBUG * sizeof(MdDirectory), &image->debug_directory, sizeof(MdDirectory));
-    copy_from(directories, PE_DIRECTORY_CLI * sizeof(MdDirectory), &image->cli_directory, sizeof(MdDirectory));
+    copy_from(image, directories, PE_DIRECTORY_DEBUG * sizeof(MdDirectory), &image->debug_directory,
+              sizeof(MdDirectory));
+    copy_from(image, directories, PE_DIRECTORY_CLI * sizeof(MdDirectory), &image->cli_directory, sizeof(MdDirectory));
     return true;
 }
 
@@ -53,10 +54,10 @@ static bool read_pe_headers(MdImage *image, Error *error) {
     PeFileHeader header;
     if (!image->file.size)
         return error_set(error, ERROR_BAD_IMAGE, "the file is empty");
-    if (!copy_from(image->file, 0, &magic, sizeof magic) || magic != PE_DOS_MAGIC)
+    if (!copy_from(image, image->file, 0, &magic, sizeof magic) || magic != PE_DOS_MAGIC)
         return error_set(error, ERROR_BAD_IMAGE, "it is not a PE file");
-    if (!copy_from(image->file, PE_DOS_POINTER_OFFSET, &offset, sizeof offset) ||
-        !copy_from(image->file, offset, &header, sizeof header))
+    if (!copy_from(image, image->file, PE_DOS_POINTER_OFFSET, &offset, sizeof offset) ||
+        !copy_from(image, image->file, offset, &header, sizeof header))
         return truncated(error);
     if (header.signature != PE_SIGNATURE)
         return error_set(error, ERROR_BAD_IMAGE, "it is not a PE file");
@@ -92,7 +93,7 @@ static bool read_cli_header(MdImage *image, Error *error) {
     PeCliHeader header;
     if (!image->cli_directory.rva)
         return error_set(error, ERROR_BAD_IMAGE, "it holds native code and no .NET metadata");
-    if (!copy_from(md_rva_bytes(image, image->cli_directory.rva), 0, &header, sizeof header))
+    if (!copy_from(image, md_rva_part(image, image->cli_directory.rva), 0, &header, sizeof header))
         return error_set(error, ERROR_BAD_IMAGE, "its CLI header lies outside the file");
     image->cli_directory.size = sizeof header;
     image->metadata_directory = header.metadata;
@@ -100,19 +101,29 @@ static bool read_cli_header(MdImage *image, Error *error) {
     image->entry_point = header.flags & MD_CLI_NATIVE_ENTRY_POINT ? 0 : header.entry_point;
     image->headers.cli_flags = header.flags;
     recover_original_headers(image, header.ready_to_run);
-    Bytes metadata = md_directory_bytes(image, header.metadata);
+    Bytes metadata = md_directory_part(image, header.metadata);
     if (!metadata.data)
         return error_set(error, ERROR_BAD_IMAGE, "its metadata lies outside the file");
     return md_load_metadata(image, metadata, error);
 }
 
-MdImage *md_open(Bytes file, Error *error) {
+static MdImage *open_image(Bytes file, Packed *packed, Error *error) {
     MdImage *image = memory_allocate(sizeof *image);
+    image->packed = packed;
     image->file = file;
     if (read_pe_headers(image, error) && read_cli_header(image, error))
         return image;
     md_close(image);
     return NULL;
+}
+
+MdImage *md_open(Bytes file, Error *error) {
+    return open_image(file, NULL, error);
+}
+
+MdImage *md_open_packed(const uint8_t *packed, Error *error) {
+    Packed *file = packed_open(packed);
+    return open_image(file->view, file, error);
 }
 
 void md_close(MdImage *image) {
@@ -122,15 +133,16 @@ void md_close(MdImage *image) {
         free(image->tables[table].order);
     if (image->builder)
         md_builder_free(image->builder);
+    packed_close(image->packed);
     free(image);
 }
 
 Bytes md_file_bytes(const MdImage *image) {
-    return image->file;
+    return md_reach(image, image->file);
 }
 
 Bytes md_metadata_bytes(const MdImage *image) {
-    return image->metadata;
+    return md_reach(image, image->metadata);
 }
 
 const MdHeaders *md_headers(const MdImage *image) {
@@ -142,9 +154,9 @@ MdToken md_entry_point(const MdImage *image) {
     return md_token_table(token) == MD_TABLE_METHOD_DEF && md_is_valid(image, token) ? token : 0;
 }
 
-Bytes md_rva_bytes(const MdImage *image, uint32_t rva) {
+Bytes md_rva_part(const MdImage *image, uint32_t rva) {
     PeSection section;
-    for (size_t at = 0; rva && copy_from(image->sections, at, &section, sizeof section); at += sizeof section) {
+    for (size_t at = 0; rva && copy_from(image, image->sections, at, &section, sizeof section); at += sizeof section) {
         uint32_t size = MIN(section.raw_size, section.virtual_size);
         if (rva >= section.rva && rva - section.rva < size)
             return md_slice_from(md_slice(image->file, section.raw_offset, size), rva - section.rva);
@@ -152,19 +164,30 @@ Bytes md_rva_bytes(const MdImage *image, uint32_t rva) {
     return image->builder ? md_builder_data(image->builder, rva) : (Bytes){0};
 }
 
+Bytes md_rva_bytes(const MdImage *image, uint32_t rva) {
+    return md_reach(image, md_rva_part(image, rva));
+}
+
+Bytes md_directory_part(const MdImage *image, MdDirectory directory) {
+    return md_slice(md_rva_part(image, directory.rva), 0, directory.size);
+}
+
 Bytes md_directory_bytes(const MdImage *image, MdDirectory directory) {
-    return md_slice(md_rva_bytes(image, directory.rva), 0, directory.size);
+    return md_reach(image, md_directory_part(image, directory));
 }
 
 Bytes md_resource_bytes(const MdImage *image, MdToken resource) {
     if (md_token_table(resource) != MD_TABLE_MANIFEST_RESOURCE || !md_is_valid(image, resource) ||
         md_get(image, resource, MD_MANIFEST_RESOURCE_IMPLEMENTATION))
         return (Bytes){0};
-    Bytes all = md_directory_bytes(image, image->resources_directory);
-    MdReader reader = md_reader(md_slice_from(all, md_get(image, resource, MD_MANIFEST_RESOURCE_OFFSET)));
-    return md_read_bytes(&reader, md_read_u32(&reader));
+    Bytes all = md_directory_part(image, image->resources_directory);
+    uint64_t offset = md_get(image, resource, MD_MANIFEST_RESOURCE_OFFSET);
+    uint32_t size;
+    if (!copy_from(image, all, offset, &size, sizeof size))
+        return (Bytes){0};
+    return md_reach(image, md_slice(all, offset + sizeof size, size));
 }
 
 bool md_debug_entry(const MdImage *image, uint32_t index, PeDebugEntry *out) {
-    return copy_from(md_directory_bytes(image, image->debug_directory), index * sizeof *out, out, sizeof *out);
+    return copy_from(image, md_directory_part(image, image->debug_directory), index * sizeof *out, out, sizeof *out);
 }

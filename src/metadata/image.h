@@ -19,6 +19,8 @@ typedef struct MdGuid {
 /* Borrows `file` until md_close. On failure returns NULL with ERROR_BAD_IMAGE, whose message says what is wrong
  * without naming the file. */
 MUST_USE MdImage *md_open(Bytes file, Error *error);
+/* The same for a file in the format of packed.h. Accessors inflate what they return, and no more. */
+MUST_USE MdImage *md_open_packed(const uint8_t *packed, Error *error);
 void md_close(MdImage *image);
 Bytes md_file_bytes(const MdImage *image);
 /* The metadata root and its streams. */

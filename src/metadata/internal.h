@@ -2,6 +2,7 @@
 #pragma once
 
 #include "metadata/image.h"
+#include "metadata/packed.h"
 #include "metadata/reader.h"
 #include "metadata/tables.h"
 
@@ -27,7 +28,9 @@ typedef struct MdDirectory {
     uint32_t size;
 } MdDirectory;
 
+/* When the file is packed, its addresses here are those of the view, and only md_reach makes them readable. */
 struct MdImage {
+    Packed *packed; /* or NULL */
     Bytes file;
     Bytes sections; /* the section table */
     MdDirectory cli_directory;
@@ -47,9 +50,26 @@ struct MdImage {
     MdBuilder *builder; /* NULL unless the image grows */
 };
 
-/* Reads a metadata root into `image`. */
+/* The readable form of a part of the file. It may lie elsewhere. */
+static inline Bytes md_reach(const MdImage *image, Bytes part) {
+    if (image->packed && part.size)
+        part.data = packed_read(image->packed, (size_t)(part.data - image->packed->view.data), part.size);
+    return part;
+}
+
+/* As md_reach, for at most `size` bytes from the start. */
+static inline Bytes md_reach_start(const MdImage *image, Bytes part, size_t size) {
+    return md_reach(image, (Bytes){part.data, MIN(part.size, size)});
+}
+
+/* The part of the file from `rva` to the end of its section, not yet reached. */
+Bytes md_rva_part(const MdImage *image, uint32_t rva);
+/* Likewise. `data` is NULL unless all of it is in the file. */
+Bytes md_directory_part(const MdImage *image, MdDirectory directory);
+
+/* Reads a metadata root, not yet reached, into `image`. */
 MUST_USE bool md_load_metadata(MdImage *image, Bytes metadata, Error *error);
-/* `data` is NULL unless all of it is in the file. */
+/* md_directory_part, reached. */
 Bytes md_directory_bytes(const MdImage *image, MdDirectory directory);
 
 MdTable md_column_table(MdColumn column);

@@ -25,9 +25,10 @@ static MdReader find_debug_data(const MdImage *image, uint32_t type, uint32_t si
     return (MdReader){.failed = true};
 }
 
-static MdPdb *open_tables(Bytes file) {
+static MdPdb *open_tables(Bytes file, Packed *packed) {
     MdPdb *pdb = memory_allocate(sizeof *pdb);
     pdb->tables = memory_allocate(sizeof *pdb->tables);
+    pdb->tables->packed = packed;
     Error damage; /* a trace simply has no line numbers then */
     if (md_load_metadata(pdb->tables, file, &damage) && pdb->tables->pdb_stream.size >= sizeof(MdGuid))
         return pdb;
@@ -35,15 +36,24 @@ static MdPdb *open_tables(Bytes file) {
     return NULL;
 }
 
-MdPdb *md_pdb_open(const MdImage *image, Bytes file) {
+static MdPdb *open_matching(const MdImage *image, Bytes file, Packed *packed) {
     MdReader code_view = find_debug_data(image, PE_DEBUG_CODE_VIEW, CODE_VIEW_SIGNATURE);
     Bytes id = md_read_bytes(&code_view, sizeof(MdGuid));
-    MdPdb *pdb = id.data ? open_tables(file) : NULL;
-    if (pdb && memcmp(pdb->tables->pdb_stream.data, id.data, id.size) != 0) {
+    MdPdb *pdb = open_tables(file, packed);
+    if (pdb && (!id.data || memcmp(pdb->tables->pdb_stream.data, id.data, id.size) != 0)) {
         md_pdb_close(pdb);
         return NULL;
     }
     return pdb;
+}
+
+MdPdb *md_pdb_open(const MdImage *image, Bytes file) {
+    return open_matching(image, file, NULL);
+}
+
+MdPdb *md_pdb_open_packed(const MdImage *image, const uint8_t *packed) {
+    Packed *file = packed_open(packed);
+    return open_matching(image, file->view, file);
 }
 
 static bool inflate_raw(Bytes input, uint8_t *output, uint32_t size) {
@@ -63,7 +73,7 @@ MdPdb *md_pdb_open_embedded(const MdImage *image) {
     if (!size || size / MAX_DEFLATE_RATIO > deflated.size)
         return NULL;
     uint8_t *inflated = memory_allocate(size);
-    MdPdb *pdb = inflate_raw(deflated, inflated, size) ? open_tables((Bytes){inflated, size}) : NULL;
+    MdPdb *pdb = inflate_raw(deflated, inflated, size) ? open_tables((Bytes){inflated, size}, NULL) : NULL;
     if (pdb)
         pdb->inflated = inflated;
     else

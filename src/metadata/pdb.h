@@ -15,6 +15,8 @@ typedef struct MdSequencePoint {
 
 /* Borrows `file`, a .pdb, until md_pdb_close. NULL unless it is a portable PDB that was built with `image`. */
 MdPdb *md_pdb_open(const MdImage *image, Bytes file);
+/* The same for a file in the format of packed.h. */
+MdPdb *md_pdb_open_packed(const MdImage *image, const uint8_t *packed);
 /* Inflates the PDB inside `image`. NULL when there is none, or it is damaged. */
 MdPdb *md_pdb_open_embedded(const MdImage *image);
 void md_pdb_close(MdPdb *pdb);

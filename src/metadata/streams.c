@@ -159,7 +159,9 @@ static bool read_row_counts(MdImage *image, MdReader *reader, uint64_t present) 
 }
 
 static bool load_tables(MdImage *image, Bytes stream, Error *error) {
-    MdReader reader = md_reader(stream);
+    enum { LARGEST_HEADER = 24 + 64 * 4 + 4 };
+    Bytes header = md_reach_start(image, stream, LARGEST_HEADER);
+    MdReader reader = md_reader(header);
     md_read_u32(&reader); /* reserved */
     image->headers.tables_major_version = md_read_u8(&reader);
     image->headers.tables_minor_version = md_read_u8(&reader);
@@ -172,10 +174,12 @@ static bool load_tables(MdImage *image, Bytes stream, Error *error) {
     if (heap_sizes & HAS_EXTRA_DATA)
         md_read_u32(&reader);
 
+    bool is_cut_short = reader.failed;
+    reader = md_reader(md_slice_from(stream, header.size - md_reader_rest(&reader).size));
     lay_out_columns(image, heap_sizes);
     for (MdTableData *table = image->tables; table < image->tables + MD_TABLE_COUNT; table++)
         table->rows = md_read_bytes(&reader, (size_t)table->count * table->row_size).data;
-    if (reader.failed)
+    if (is_cut_short || reader.failed)
         return error_set(error, ERROR_BAD_IMAGE, "its metadata tables run past the end of their stream");
 
     for (size_t i = 0; i < COUNT_OF(key_columns); i++) {
@@ -205,13 +209,13 @@ static void assign_stream(MdImage *image, const char *name, Bytes stream, Bytes 
     else if (!strcmp(name, "#GUID"))
         image->guids = stream;
     else if (!strcmp(name, "#Pdb"))
-        image->pdb_stream = stream;
+        image->pdb_stream = md_reach(image, stream);
 }
 
 bool md_load_metadata(MdImage *image, Bytes metadata, Error *error) {
-    enum { ROOT_SIGNATURE = 0x424A5342 };
+    enum { ROOT_SIGNATURE = 0x424A5342, LARGEST_PACKED_ROOT = 1024 };
     image->metadata = metadata;
-    MdReader reader = md_reader(metadata);
+    MdReader reader = md_reader(image->packed ? md_reach_start(image, metadata, LARGEST_PACKED_ROOT) : metadata);
     if (md_read_u32(&reader) != ROOT_SIGNATURE)
         return error_set(error, ERROR_BAD_IMAGE, "its metadata has the wrong signature");
     md_read_u64(&reader); /* version and reserved */
@@ -231,7 +235,7 @@ bool md_load_metadata(MdImage *image, Bytes metadata, Error *error) {
     }
     if (!tables.data)
         return error_set(error, ERROR_BAD_IMAGE, "it has no metadata tables");
-    while (image->strings.size && image->strings.data[image->strings.size - 1])
+    while (image->strings.size && *md_reach(image, md_slice_from(image->strings, image->strings.size - 1)).data)
         image->strings.size--;
     return load_tables(image, tables, error);
 }
@@ -266,6 +270,7 @@ uint32_t md_get_raw(const MdImage *image, uint32_t row, MdColumn column) {
     const MdTableData *table = &image->tables[columns[column].table];
     MdColumnPlace place = image->columns[column];
     const uint8_t *cell = LOAD_ACQUIRE(table->rows) + (size_t)(row - 1) * table->row_size + place.offset;
+    cell = md_reach(image, (Bytes){cell, place.width}).data;
     if (place.width == 2)
         return cell[0] | (uint32_t)cell[1] << 8;
     if (place.width == 4)
@@ -318,16 +323,24 @@ static Bytes current_heap(const Bytes *heap) {
 const char *md_get_string(const MdImage *image, MdToken token, MdColumn column) {
     uint32_t index = md_get(image, token, column);
     Bytes heap = current_heap(&image->strings);
-    return index && index < heap.size ? (const char *)heap.data + index : "";
+    if (!index || index >= heap.size)
+        return "";
+    const uint8_t *text = heap.data + index;
+    return image->packed ? packed_read_string(image->packed, (size_t)(text - image->packed->view.data))
+                         : (const char *)text;
 }
 
-static Bytes heap_entry(const Bytes *heap, uint32_t index) {
-    MdReader reader = md_reader(md_slice_from(current_heap(heap), index));
-    return md_read_blob(&reader);
+static Bytes heap_entry(const MdImage *image, const Bytes *heap, uint32_t index) {
+    Bytes rest = md_slice_from(current_heap(heap), index);
+    Bytes prefix = md_reach_start(image, rest, sizeof(uint32_t));
+    MdReader reader = md_reader(prefix);
+    uint32_t size = md_read_compressed(&reader);
+    return reader.failed ? (Bytes){0}
+                         : md_reach(image, md_slice(rest, prefix.size - md_reader_rest(&reader).size, size));
 }
 
 Bytes md_blob(const MdImage *image, uint32_t index) {
-    return index ? heap_entry(&image->blobs, index) : (Bytes){0};
+    return index ? heap_entry(image, &image->blobs, index) : (Bytes){0};
 }
 
 Bytes md_get_blob(const MdImage *image, MdToken token, MdColumn column) {
@@ -337,7 +350,7 @@ Bytes md_get_blob(const MdImage *image, MdToken token, MdColumn column) {
 Bytes md_user_string(const MdImage *image, MdToken token) {
     if (md_token_table(token) != MD_TABLE_USER_STRING)
         return (Bytes){0};
-    Bytes entry = heap_entry(&image->user_strings, md_token_row(token));
+    Bytes entry = heap_entry(image, &image->user_strings, md_token_row(token));
     entry.size &= ~(size_t)1; /* a final byte says whether any character is special */
     return entry;
 }
@@ -345,7 +358,7 @@ Bytes md_user_string(const MdImage *image, MdToken token) {
 MdGuid md_mvid(const MdImage *image) {
     MdGuid guid = {0};
     uint32_t number = md_get(image, md_token(MD_TABLE_MODULE, 1), MD_MODULE_MVID);
-    Bytes bytes = md_slice(image->guids, (uint64_t)(number - 1) * sizeof guid, sizeof guid);
+    Bytes bytes = md_reach(image, md_slice(image->guids, (uint64_t)(number - 1) * sizeof guid, sizeof guid));
     if (bytes.data)
         memcpy(&guid, bytes.data, sizeof guid);
     return guid;

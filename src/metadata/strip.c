@@ -202,3 +202,35 @@ void md_strip(const MdImage *image, Text *out) {
     ARRAY_FREE(&stripper.kept);
     ARRAY_FREE(&stripper.sections);
 }
+
+PackedRange md_range_of(const MdImage *image, Bytes part) {
+    return part.size ? (PackedRange){(size_t)(part.data - image->file.data), part.size} : (PackedRange){0};
+}
+
+PackedRange md_table_range(const MdImage *image, MdTable table) {
+    const MdTableData *data = &image->tables[table];
+    return md_range_of(image, (Bytes){data->rows, (size_t)data->count * data->row_size});
+}
+
+PackedRange md_strings_range(const MdImage *image) {
+    return md_range_of(image, image->strings);
+}
+
+PackedRange md_row_range(const MdImage *image, MdToken row) {
+    const MdTableData *table = &image->tables[md_token_table(row)];
+    return md_range_of(image,
+                       (Bytes){table->rows + (size_t)(md_token_row(row) - 1) * table->row_size, table->row_size});
+}
+
+PackedRange md_field_data_range(const MdImage *image) {
+    size_t start = image->file.size, end = 0;
+    MD_EACH (row, md_all_rows(image, MD_TABLE_FIELD_RVA)) {
+        PackedRange rest = md_range_of(image, md_rva_bytes(image, md_get(image, row, MD_FIELD_RVA_RVA)));
+        size_t size = evident_field_size(image, md_get(image, row, MD_FIELD_RVA_FIELD));
+        if (!rest.size)
+            continue;
+        start = MIN(start, rest.offset);
+        end = MAX(end, rest.offset + (size ? MIN(size, rest.size) : rest.size));
+    }
+    return start < end ? (PackedRange){start, end - start} : (PackedRange){0};
+}

@@ -219,8 +219,9 @@ MdToken md_next_nested_type(const MdImage *image, MdToken type, MdToken previous
     return 0;
 }
 
-Bytes md_field_data(const MdImage *image, MdToken field) {
-    return md_rva_bytes(image, md_get(image, md_field_rva(image, field), MD_FIELD_RVA_RVA));
+Bytes md_field_data(const MdImage *image, MdToken field, size_t size) {
+    uint32_t rva = md_get(image, md_field_rva(image, field), MD_FIELD_RVA_RVA);
+    return md_reach(image, md_slice(md_rva_part(image, rva), 0, size));
 }
 
 static MdTypeName read_name(const MdImage *image, MdToken type, MdColumn namespace_name, MdColumn name) {

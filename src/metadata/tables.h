@@ -56,8 +56,8 @@ MdToken md_enclosing_type(const MdImage *image, MdToken type);
 /* The first TypeDef nested directly in `type` after `previous`, which starts as 0. Linear. */
 MdToken md_next_nested_type(const MdImage *image, MdToken type, MdToken previous);
 
-/* The initial value of a field that has an RVA, and what follows it in its section: the field's type gives the size. */
-Bytes md_field_data(const MdImage *image, MdToken field);
+/* The initial value of a field that has an RVA; its type gives the size. `data` is NULL unless all is in the file. */
+Bytes md_field_data(const MdImage *image, MdToken field, size_t size);
 
 typedef struct MdTypeName {
     const char *namespace_name;

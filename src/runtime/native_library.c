@@ -1,6 +1,7 @@
 #include "runtime/native_library.h"
 
 #include "metadata/attribute.h"
+#include "metadata/packed.h"
 #include "platform/file.h"
 #include "platform/library.h"
 #include "runtime/binding.h"
@@ -35,10 +36,18 @@ typedef struct Search {
     bool skips_system;
 } Search;
 
+static void *open_packed(const NativeLibrary *library, Text *reasons) {
+    Packed *file = packed_open(library->packed.data);
+    Bytes bytes = {packed_read(file, 0, file->view.size), file->view.size};
+    void *handle = library_open_bytes(library->name, bytes, reasons);
+    packed_close(file);
+    return handle;
+}
+
 static void *open_embedded(const NativeLibrary *library, Text *reasons) {
     lock_acquire(&embedded_lock);
     void *handle = map_get(&embedded_libraries, POINTER_KEY(library));
-    if (!handle && (handle = library_open_bytes(library->name, library->bytes, reasons)))
+    if (!handle && (handle = open_packed(library, reasons)))
         map_put(&embedded_libraries, POINTER_KEY(library), handle);
     lock_release(&embedded_lock);
     return handle;
@@ -50,7 +59,7 @@ static void *open_program_library(Search *search, const char *name) {
         const NativeLibrary *library = &program->native_libraries[i];
         if (strcmp(path_name(library->name), name) != 0)
             continue;
-        if (library->bytes.size)
+        if (library->packed.size)
             return open_embedded(library, &search->reasons);
         const char *path =
             library->path ? library->path : arena_format(&search->arena, "%s%s", runtime.base_directory, library->name);

@@ -13,7 +13,7 @@ typedef struct Setting {
 typedef struct NativeLibrary {
     const char *name; /* its file name */
     const char *path; /* NULL when it is embedded or lies beside the executable */
-    Bytes bytes;      /* the file, when it is embedded */
+    Bytes packed;     /* the file in the format of metadata/packed.h, when it is embedded */
 } NativeLibrary;
 
 /* All that `kiln run` or an executable gives the runtime. It lives as long as the process. */
@@ -25,6 +25,7 @@ typedef struct Program {
     const Setting *settings;
     uint32_t setting_count;
     const struct Image *image; /* what the compiler built; NULL under `kiln run` */
+    const char *trimmed_names; /* of the assemblies that were left out, one after another up to an empty one; or NULL */
 } Program;
 
 /* The interpreter, which lies above the runtime. */

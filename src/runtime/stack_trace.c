@@ -161,7 +161,9 @@ TracedFrames stack_trace_of_thread(void) {
 
 static MdPdb *open_pdb(Module *module) {
     const MdImage *image = module_metadata(module);
-    MdPdb *pdb = module->symbols.size ? md_pdb_open(image, module->symbols) : md_pdb_open_embedded(image);
+    MdPdb *pdb = !module->symbols.size ? md_pdb_open_embedded(image)
+                 : module->is_packed   ? md_pdb_open_packed(image, module->symbols.data)
+                                       : md_pdb_open(image, module->symbols);
     if (pdb || !module->path)
         return pdb;
     Arena arena = {0};

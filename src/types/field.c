@@ -85,7 +85,7 @@ bool field_data(Field *field, Bytes *data, Error *error) {
     Storage storage;
     if (!field_storage(field->owner, field->token, &storage, error))
         return false;
-    *data = md_slice(md_field_data(module_metadata(module), field->token), 0, storage.size);
+    *data = md_field_data(module_metadata(module), field->token, storage.size);
     if (!data->data || storage.scalar == SCALAR_REFERENCE || (storage.layout && storage.layout->references.count))
         return fail_bad_image(error, "a field's initial data is missing, or would hold references");
     if ((uintptr_t)data->data % MIN(storage.alignment, MAX_STATIC_ALIGNMENT) == 0)

@@ -72,7 +72,7 @@ bool module_open(Module *module, Error *error) {
     if (!module->bytes.size && loader->host.read_module &&
         !loader->host.read_module(loader->host.context, module, error))
         return false;
-    MdImage *image = md_open(module->bytes, error);
+    MdImage *image = module->is_packed ? md_open_packed(module->bytes.data, error) : md_open(module->bytes, error);
     if (!image) {
         error_set(error, ERROR_BAD_IMAGE, "Could not load file or assembly '%s'. %s", module->name, error->message);
         error_set_subject(error, module->name);

@@ -27,6 +27,7 @@ typedef struct Module {
     Bytes symbols;       /* its portable PDB, when that is neither inside the PE file nor beside `path` */
     uint64_t hash;       /* of the name */
     bool is_framework;
+    bool is_packed; /* `bytes` and `symbols` are in the format of metadata/packed.h */
 
     /* All zero, unless it was loaded or made while the program ran. Its hash then differs from any other's. */
     bool is_dynamic; /* Reflection.Emit made it */

@@ -152,6 +152,20 @@ static Object *run_resolvers(Request *request) {
     return later ? later : cause;
 }
 
+static Object *describe_absence(String *display_name, const MdAssemblyName *name) {
+    const char *trimmed = *name->culture ? NULL : runtime.program->trimmed_names;
+    for (; trimmed && *trimmed; trimmed += strlen(trimmed) + 1) {
+        if (strcasecmp(trimmed, name->name) != 0)
+            continue;
+        Text text = {0};
+        text_append(&text, "Could not load file or assembly '");
+        runtime_append_string(&text, display_name);
+        text_format(&text, "'. It was trimmed from this executable; build with '--keep %s'.", trimmed);
+        return loading_failure_saying(reflection_string(&text), display_name, HRESULT_FILE_NOT_FOUND, NULL);
+    }
+    return loading_failure(display_name, HRESULT_FILE_NOT_FOUND, NULL);
+}
+
 static Module *bind(Request *request, bool must_exist) {
     Text text = {0};
     md_append_display_name(&text, &request->name);
@@ -165,7 +179,7 @@ static Module *bind(Request *request, bool must_exist) {
     if (!must_exist && (!cause || loading_is_not_found(cause)))
         return NULL;
     String *name = runtime_string_from_utf8(request->display_name);
-    runtime_throw(cause ? loading_wrap_failure(name, cause) : loading_failure(name, HRESULT_FILE_NOT_FOUND, NULL));
+    runtime_throw(cause ? loading_wrap_failure(name, cause) : describe_absence(name, &request->name));
 }
 
 static void bind_reference(void *argument) {

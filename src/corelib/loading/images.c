@@ -161,7 +161,7 @@ static Bytes find_embedded(const char *path) {
         Text location = {0};
         reflection_write_location(&location, &program->modules[i]);
         if (strcmp(text_string(&location), path) == 0)
-            found = program->modules[i].bytes;
+            found = md_file_bytes(module_metadata(&program->modules[i]));
         text_free(&location);
     }
     return found;

@@ -67,8 +67,8 @@ static void stripping_drops_only_native_code(void **state) {
         assert_same(md_resource_bytes(image, resource), md_resource_bytes(stripped, resource));
     MD_EACH (row, md_all_rows(image, MD_TABLE_FIELD_RVA)) {
         MdToken field = md_get(image, row, MD_FIELD_RVA_FIELD);
-        Bytes data = md_field_data(stripped, field);
-        assert_int_equal(data.data[0], md_field_data(image, field).data[0]);
+        Bytes data = md_field_data(stripped, field, 1);
+        assert_int_equal(data.data[0], md_field_data(image, field, 1).data[0]);
         assert_int_equal((data.data - md_file_bytes(stripped).data) % MD_STRIP_ALIGNMENT,
                          md_get(image, row, MD_FIELD_RVA_RVA) % MD_STRIP_ALIGNMENT);
     }

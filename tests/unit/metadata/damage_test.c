@@ -56,7 +56,7 @@ static void read_relations(const MdImage *image, MdToken token) {
 }
 
 static void read_contents(const MdImage *image, MdToken token) {
-    assert_inside(image, md_field_data(image, token));
+    assert_inside(image, md_field_data(image, token, sizeof(uint64_t)));
     assert_inside(image, md_resource_bytes(image, token));
     assert_inside(image, md_user_string(image, md_token(MD_TABLE_USER_STRING, md_token_row(token))));
     MdReader arguments = md_attribute_arguments(image, token);

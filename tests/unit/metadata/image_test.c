@@ -112,7 +112,8 @@ static void reads_a_body(void **state) {
 
 static void reads_data_and_resources(void **state) {
     const MdImage *image = *state;
-    Bytes primes = md_field_data(image, md_get(image, md_token(MD_TABLE_FIELD_RVA, 1), MD_FIELD_RVA_FIELD));
+    Bytes primes =
+        md_field_data(image, md_get(image, md_token(MD_TABLE_FIELD_RVA, 1), MD_FIELD_RVA_FIELD), 5 * sizeof(int64_t));
     const int64_t expected[] = {2, 3, 5, 7, 11};
     assert_true(primes.size >= sizeof expected);
     assert_memory_equal(primes.data, expected, sizeof expected);
