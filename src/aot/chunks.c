@@ -97,7 +97,7 @@ static void name_chunk(Compilation *compilation, const char *directory, Text *de
     size_t common_size = description->size;
     text_append_char(description, (char)chunk->methods[0]->tier);
     for (uint32_t i = 0; i < chunk->count; i++)
-        codegen_describe(description, chunk->methods[i]->function);
+        codegen_describe(description, chunk->methods[i]->function, chunk->methods[i]->tier);
     Digest digest = hash_digest(description->data, description->size);
     chunk->weight = description->size;
     chunk->path =

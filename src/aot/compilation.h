@@ -3,6 +3,7 @@
 
 #include "aot/assemblies.h"
 #include "codegen/codegen.h"
+#include "opt/opt.h"
 #include "project/modules.h"
 #include "support/map.h"
 
@@ -11,6 +12,7 @@ typedef struct Reached {
     Method *method;
     IrFunction *function; /* NULL when it is left to the interpreter */
     Tier tier;
+    OptLevel level;
     uint8_t heat; /* see aot/heat.h */
     bool is_queued;
     bool is_in_base; /* reachable from the runtime alone, and so from every program */

@@ -237,6 +237,7 @@ static void scan(Search *search, const Reached *reached) {
 static void translate(Search *search, Reached *reached, OptLevel level, Tier tier) {
     if (reached->function)
         ir_function_free(reached->function);
+    reached->level = level;
     reached->function = optimise_method(search->optimiser, method_with_placeholders(reached->method), level);
     if (reached->function->values.count > MOST_OPTIMISED_VALUES)
         tier = TIER_QUICK;
@@ -249,10 +250,11 @@ static void visit(Search *search, Reached *reached) {
     bool optimises = options->optimisation != AOT_OPTIMISE_NOTHING && options->mode != AOT_NONE;
     if (!reached->function && (!optimises || reached->heat == HEAT_COLD)) {
         translate(search, reached, optimises ? OPT_COLD : OPT_QUICK, TIER_QUICK);
-        if (heat_has_loop(reached->function))
-            reached->heat = MAX(reached->heat, HEAT_OF_LOOP);
+        if (optimises && heat_has_loop(reached->function))
+            translate(search, reached, options->optimisation == AOT_OPTIMISE_SIZE ? OPT_COLD : OPT_LOOPS,
+                      TIER_OPTIMISED);
     }
-    if (optimises && reached->heat != HEAT_COLD && (!reached->function || reached->tier != TIER_OPTIMISED))
+    if (optimises && reached->heat != HEAT_COLD && (!reached->function || reached->level != OPT_HOT))
         translate(search, reached, options->optimisation == AOT_OPTIMISE_SIZE ? OPT_COLD : OPT_HOT, TIER_OPTIMISED);
     scan(search, reached);
 }

@@ -29,8 +29,9 @@ MUST_USE bool codegen_compile(Codegen *codegen, IrFunction *const *functions, ui
                               Error *error);
 MUST_USE bool codegen_assemble(Codegen *codegen, const Text *assembly, Text *object, Error *error);
 
-/* Appends bytes that tell apart any two functions whose code could differ under the same options. */
-void codegen_describe(Text *description, const IrFunction *function);
+/* Appends bytes that tell apart any two functions whose code could differ under the same options. Only
+ * TIER_OPTIMISED heeds runs and hints, so a method's quick code is the same under any profile. */
+void codegen_describe(Text *description, const IrFunction *function, Tier tier);
 /* Whether the function is wrong at any tier but TIER_OPTIMISED, where alone a tail call is sure to be a jump. */
 bool codegen_needs_optimised_tier(const IrFunction *function);
 /* Of the LLVM library in use. */

@@ -87,11 +87,18 @@ static void add_instruction(Describer *describer, const IrInstruction *instructi
     add_shape(describer, instruction->shape);
 }
 
+static void add_likelihoods(Describer *describer, const IrBlock *block) {
+    const IrHint *hint = block->last->hint;
+    add(describer, (hint != NULL) << 1 | never_ran(describer->function, block));
+    for (uint32_t i = 0; hint && i < hint->count; i++)
+        add(describer, hint->outcomes[i].weight);
+}
+
 static uint64_t region_number(const IrRegion *region) {
     return region ? region->index + 1 : 0;
 }
 
-void codegen_describe(Text *description, const IrFunction *function) {
+void codegen_describe(Text *description, const IrFunction *function, Tier tier) {
     Describer describer = {.text = description, .function = function};
     describer.numbers = memory_allocate(function->values.count * sizeof(uint32_t));
     add_method(&describer, function->method);
@@ -113,6 +120,8 @@ void codegen_describe(Text *description, const IrFunction *function) {
         add(&describer, block->successors.count);
         ARRAY_EACH (successor, &block->successors)
             add(&describer, (*successor)->index);
+        if (tier == TIER_OPTIMISED)
+            add_likelihoods(&describer, block);
     }
     free(describer.numbers);
 }

@@ -25,7 +25,7 @@ typedef struct Emitter {
     Unit *unit;
     LLVMBuilderRef builder;
     const IrFunction *function;
-    bool is_optimised; /* the runtime's fast paths are inline */
+    bool is_optimised;
     Arena arena;
     Variable *variables;
     uint32_t record_size; /* 0 unless the function has filters */
@@ -41,7 +41,8 @@ typedef struct Emitter {
     LLVMValueRef exception_home;
     LLVMValueRef token_home;
     const IrBlock *block;
-    uint32_t il_offset; /* UINT32_MAX in a function whose calls are not marked */
+    bool has_fast_paths; /* the runtime's, inline */
+    uint32_t il_offset;  /* UINT32_MAX in a function whose calls are not marked */
 } Emitter;
 
 #define ARGUMENTS(...) (LLVMValueRef[]){__VA_ARGS__}, sizeof((LLVMValueRef[]){__VA_ARGS__}) / sizeof(LLVMValueRef)
@@ -49,6 +50,8 @@ typedef struct Emitter {
 /* function.c */
 LLVMValueRef emit_declaration(Unit *unit, const IrFunction *function);
 void emit_function(Unit *unit, const IrFunction *function);
+/* Whether a profile saw the function run, and not the block. */
+bool never_ran(const IrFunction *function, const IrBlock *block);
 LLVMBasicBlockRef emit_new_block(Emitter *emitter);
 /* Goes on in a new block, unless `condition` sends control to `target`. */
 void emit_exit_if(Emitter *emitter, LLVMValueRef condition, LLVMBasicBlockRef target);

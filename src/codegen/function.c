@@ -18,12 +18,24 @@ static LLVMBasicBlockRef successor(const Emitter *emitter, uint32_t index) {
     return emitter->blocks[emitter->block->successors.items[index]->index];
 }
 
+/* LLVM has a switch's default first. */
+static void weigh(Emitter *emitter, const IrInstruction *instruction, LLVMValueRef terminator) {
+    const IrHint *hint = instruction->hint;
+    if (!hint || !emitter->is_optimised)
+        return;
+    uint32_t *weights = ARENA_ARRAY(&emitter->arena, uint32_t, hint->count);
+    for (uint32_t i = 0; i < hint->count; i++)
+        weights[(i + (instruction->operation == IR_SWITCH)) % hint->count] = hint->outcomes[i].weight;
+    unit_set_weights(emitter->unit, terminator, weights, hint->count);
+}
+
 static void emit_switch(Emitter *emitter, const IrInstruction *instruction) {
     uint32_t cases = emitter->block->successors.count - 1;
     LLVMValueRef choice = LLVMBuildSwitch(emitter->builder, emit_value(emitter, instruction->operands[0]),
                                           successor(emitter, cases), cases);
     for (uint32_t i = 0; i < cases; i++)
         LLVMAddCase(choice, unit_int32(emitter->unit, i), successor(emitter, i));
+    weigh(emitter, instruction, choice);
 }
 
 static void emit_instruction(Emitter *emitter, const IrInstruction *instruction) {
@@ -41,8 +53,9 @@ static void emit_instruction(Emitter *emitter, const IrInstruction *instruction)
         LLVMBuildBr(emitter->builder, successor(emitter, 0));
         break;
     case IR_BRANCH:
-        LLVMBuildCondBr(emitter->builder, emit_condition(emitter, instruction), successor(emitter, 0),
-                        successor(emitter, 1));
+        weigh(emitter, instruction,
+              LLVMBuildCondBr(emitter->builder, emit_condition(emitter, instruction), successor(emitter, 0),
+                              successor(emitter, 1)));
         break;
     case IR_SWITCH:
         emit_switch(emitter, instruction);
@@ -64,8 +77,13 @@ static void emit_instruction(Emitter *emitter, const IrInstruction *instruction)
     }
 }
 
+bool never_ran(const IrFunction *function, const IrBlock *block) {
+    return block->runs == 0 && ir_has_runs(function);
+}
+
 static void emit_block(Emitter *emitter, const IrBlock *block) {
     emitter->block = block;
+    emitter->has_fast_paths = emitter->is_optimised && !never_ran(emitter->function, block);
     LLVMPositionBuilderAtEnd(emitter->builder, emitter->blocks[block->index]);
     IR_EACH_INSTRUCTION (instruction, block) {
         emitter->il_offset = marks_positions(emitter->function) ? instruction->il_offset : UINT32_MAX;

@@ -63,7 +63,7 @@ static void mark_card(Emitter *emitter, LLVMValueRef place, LLVMValueRef stored)
 
 static void store_with_barrier(Emitter *emitter, LLVMValueRef value, LLVMValueRef pointer, int64_t offset,
                                IrAlias alias) {
-    if (!emitter->is_optimised) {
+    if (!emitter->has_fast_paths) {
         emit_runtime_call(emitter, "compiled_store_reference", ATTRIBUTE_NO_THROW, emitter->unit->void_type,
                           ARGUMENTS(emit_offset(emitter, pointer, offset), value));
         return;
@@ -167,7 +167,7 @@ static void copy(Emitter *emitter, const IrInstruction *instruction) {
         emit_vector_copy(emitter, type, destination, source);
     else if (!type_holds_references(type) || !needs_barrier(emitter, instruction))
         unit_set_alias(emitter->unit, LLVMBuildMemCpy(emitter->builder, destination, 1, source, 1, size), ALIAS_ANY, 0);
-    else if (emitter->is_optimised && type->value_size <= LARGEST_INLINE_BARRIER_COPY && type->value_size % WORD == 0)
+    else if (emitter->has_fast_paths && type->value_size <= LARGEST_INLINE_BARRIER_COPY && type->value_size % WORD == 0)
         copy_words(emitter, type, destination, source);
     else
         emit_runtime_call(emitter, "gc_copy_references", ATTRIBUTE_NO_THROW, emitter->unit->void_type,

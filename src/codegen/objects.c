@@ -43,15 +43,11 @@ static void done_if(Paths *paths, LLVMValueRef condition, LLVMValueRef value) {
 
 static void slow_if(Paths *paths, LLVMValueRef condition) {
     Emitter *emitter = paths->emitter;
-    const Unit *unit = emitter->unit;
     LLVMBasicBlockRef source = LLVMGetInsertBlock(emitter->builder);
     if (!paths->slow)
         paths->slow = emit_new_block(emitter);
     emit_exit_if(emitter, condition, paths->slow);
-    LLVMMetadataRef weights[] = {LLVMMDStringInContext2(unit->context, "branch_weights", sizeof "branch_weights" - 1),
-                                 LLVMValueAsMetadata(unit_int32(unit, 1)),
-                                 LLVMValueAsMetadata(unit_int32(unit, LIKELY_WEIGHT))};
-    unit_set_metadata(unit, LLVMGetBasicBlockTerminator(source), "prof", weights, COUNT_OF(weights));
+    unit_set_weights(emitter->unit, LLVMGetBasicBlockTerminator(source), (uint32_t[]){1, LIKELY_WEIGHT}, 2);
 }
 
 /* Ends the fast path with `value`, and goes on in the slow one. */
@@ -108,7 +104,7 @@ static void new_object(Emitter *emitter, const IrInstruction *instruction) {
     uint64_t size =
         known ? MAX(align_up(OBJECT_DATA_OFFSET + (uint64_t)known->data_size, GC_CELL_UNIT), GC_SMALLEST_CELL) : 0;
     Paths paths = start_paths(emitter);
-    if (emitter->is_optimised && known && known->kind == TYPE_NAMED && size <= GC_LARGEST_INLINE_CELL &&
+    if (emitter->has_fast_paths && known && known->kind == TYPE_NAMED && size <= GC_LARGEST_INLINE_CELL &&
         !type_has(known, TRAIT_FINALIZER | TRAIT_WEAK_REFERENCE)) {
         LLVMValueRef run = emit_offset(emitter, unit_thread_local(unit, "gc_inline_runs"),
                                        (int64_t)(size / GC_CELL_UNIT * sizeof(GcRun)));
@@ -131,7 +127,7 @@ static void new_vector(Emitter *emitter, const IrInstruction *instruction) {
     LLVMValueRef type = emit_pointer(emitter, instruction->operands[0]);
     LLVMValueRef length = emit_value(emitter, instruction->operands[1]);
     LLVMValueRef vector = emit_runtime_call(emitter, "runtime_new_vector", 0, unit->pointer, ARGUMENTS(type, length));
-    if (emitter->is_optimised) {
+    if (emitter->has_fast_paths) {
         LLVMAddCallSiteAttribute(vector, LLVMAttributeReturnIndex, unit_attribute(unit, "nonnull", 0));
         /* The length is there already; storing it again lets LLVM use it in bounds checks. */
         emit_store(emitter, LLVMBuildTrunc(emitter->builder, length, unit->int32, ""), vector, OBJECT_LENGTH_OFFSET,
@@ -170,7 +166,7 @@ static void find_dynamic(Emitter *emitter, const IrInstruction *instruction) {
     LLVMValueRef object = emit_pointer(emitter, instruction->operands[0]);
     LLVMValueRef method = emit_pointer(emitter, instruction->operands[1]);
     Paths paths = start_paths(emitter);
-    if (emitter->is_optimised) {
+    if (emitter->has_fast_paths) {
         const Method *known = instruction->method;
         LLVMValueRef hash =
             known && !(known->traits & TRAIT_PLACEHOLDER)
@@ -219,7 +215,7 @@ static void cast(Emitter *emitter, const IrInstruction *instruction) {
     LLVMValueRef wanted = emit_pointer(emitter, instruction->operands[1]);
     Type *known = instruction->type;
     Paths paths = start_paths(emitter);
-    if (emitter->is_optimised) {
+    if (emitter->has_fast_paths) {
         done_if(&paths, is_null(emitter, object), no);
         LLVMValueRef type = type_of(emitter, object);
         bool is_final =
@@ -254,7 +250,7 @@ static void check_unbox(Emitter *emitter, const IrInstruction *instruction) {
     LLVMValueRef object = emit_pointer(emitter, instruction->operands[0]);
     LLVMValueRef wanted = emit_pointer(emitter, instruction->operands[1]);
     Paths paths = start_paths(emitter);
-    if (emitter->is_optimised) {
+    if (emitter->has_fast_paths) {
         slow_if(&paths, compare(emitter, LLVMIntNE, type_of(emitter, object), wanted));
         start_slow_path(&paths, NULL);
     }
@@ -267,7 +263,7 @@ static void check_element(Emitter *emitter, const IrInstruction *instruction) {
     LLVMValueRef array = emit_pointer(emitter, instruction->operands[0]);
     LLVMValueRef object = emit_pointer(emitter, instruction->operands[1]);
     Paths paths = start_paths(emitter);
-    if (emitter->is_optimised) {
+    if (emitter->has_fast_paths) {
         done_if(&paths, is_null(emitter, object), NULL);
         LLVMValueRef element = runtime_pointer(emitter, type_of(emitter, array), offsetof(Type, element_handle));
         LLVMValueRef type = type_of(emitter, object);
@@ -285,7 +281,7 @@ static void initialize(Emitter *emitter, const IrInstruction *instruction) {
     const Unit *unit = emitter->unit;
     LLVMValueRef type = emit_pointer(emitter, instruction->operands[0]);
     Paths paths = start_paths(emitter);
-    if (emitter->is_optimised) {
+    if (emitter->has_fast_paths) {
         LLVMValueRef flags = emit_load(emitter, unit->int32, type, offsetof(Type, auxiliary.flags), ALIAS_RUNTIME);
         LLVMSetOrdering(flags, LLVMAtomicOrderingAcquire);
         slow_if(&paths,
@@ -300,7 +296,7 @@ static void thread_statics(Emitter *emitter, const IrInstruction *instruction) {
     Unit *unit = emitter->unit;
     LLVMValueRef type = emit_pointer(emitter, instruction->operands[0]);
     Paths paths = start_paths(emitter);
-    if (emitter->is_optimised) {
+    if (emitter->has_fast_paths) {
         LLVMValueRef table = unit_thread_local(unit, "runtime_thread_statics_table");
         LLVMValueRef index = emit_load(emitter, unit->int32, type, offsetof(Type, thread_statics_index), ALIAS_RUNTIME);
         index = LLVMBuildZExt(emitter->builder, index, unit->int64, "");
@@ -316,7 +312,7 @@ static void thread_statics(Emitter *emitter, const IrInstruction *instruction) {
 static void type_object(Emitter *emitter, const IrInstruction *instruction) {
     LLVMValueRef type = emit_pointer(emitter, instruction->operands[0]);
     Paths paths = start_paths(emitter);
-    if (emitter->is_optimised)
+    if (emitter->has_fast_paths)
         use_if_filled(&paths, type, offsetof(Type, auxiliary.type_object));
     finish_paths(&paths, instruction,
                  emit_runtime_call(emitter, "runtime_type_object", 0, emitter->unit->pointer, ARGUMENTS(type)));
@@ -337,7 +333,7 @@ static void lookup(Emitter *emitter, const IrInstruction *instruction) {
     }
     LLVMValueRef description = unit_data(unit, symbol_of_lookup(wanted).name);
     Paths paths = start_paths(emitter);
-    if (emitter->is_optimised) {
+    if (emitter->has_fast_paths) {
         size_t member = kind == CONTEXT_METHOD ? offsetof(Method, dictionary) : offsetof(Type, dictionary);
         LLVMValueRef dictionary = runtime_pointer(emitter, context, member);
         LLVMValueRef index = emit_load(emitter, unit->int32, description, offsetof(ImageLookup, index), ALIAS_RUNTIME);

@@ -24,7 +24,7 @@ static LLVMValueRef alias_tag(const Unit *unit, LLVMMetadataRef node) {
 /* A node overlaps its ancestors and descendants. Headers are not below "any", so a store through a byref does not
  * make a loop read an array's length again: nothing but allocation writes a header, and that store has no tag. */
 static void make_alias_classes(Unit *unit) {
-    LLVMMetadataRef root = unit->alias_root = alias_node(unit, "kiln", NULL);
+    LLVMMetadataRef root = alias_node(unit, "kiln", NULL);
     LLVMMetadataRef any = unit->alias_any = alias_node(unit, "any", root);
     unit->alias_tags[ALIAS_ANY] = alias_tag(unit, any);
     unit->alias_tags[ALIAS_ELEMENT] = alias_tag(unit, alias_node(unit, "element", any));
@@ -174,6 +174,15 @@ void unit_set_metadata(const Unit *unit, LLVMValueRef instruction, const char *k
                        size_t count) {
     LLVMSetMetadata(instruction, LLVMGetMDKindIDInContext(unit->context, kind, (unsigned)strlen(kind)),
                     LLVMMetadataAsValue(unit->context, LLVMMDNodeInContext2(unit->context, items, count)));
+}
+
+void unit_set_weights(const Unit *unit, LLVMValueRef terminator, const uint32_t *weights, uint32_t count) {
+    LLVMMetadataRef *items = memory_allocate((count + 1) * sizeof(LLVMMetadataRef));
+    items[0] = LLVMMDStringInContext2(unit->context, "branch_weights", sizeof "branch_weights" - 1);
+    for (uint32_t i = 0; i < count; i++)
+        items[i + 1] = LLVMValueAsMetadata(unit_int32(unit, weights[i]));
+    unit_set_metadata(unit, terminator, "prof", items, count + 1);
+    free(items);
 }
 
 static LLVMValueRef field_tag(Unit *unit, int32_t offset) {

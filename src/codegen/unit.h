@@ -15,7 +15,7 @@ typedef struct Unit {
     LLVMModuleRef module;
     LLVMBuilderRef builder;
     LLVMTypeRef void_type, int1, int8, int16, int32, int64, float32, float64, pointer;
-    LLVMMetadataRef alias_root, alias_any;
+    LLVMMetadataRef alias_any;
     LLVMValueRef alias_tags[ALIAS_CLASS_COUNT];
     Map field_tags; /* by offset */
     Map code;       /* canonical Method to its function */
@@ -51,6 +51,8 @@ LLVMAttributeRef unit_attribute(const Unit *unit, const char *name, uint64_t val
 void unit_prepare_definition(const Unit *unit, LLVMValueRef function);
 void unit_set_metadata(const Unit *unit, LLVMValueRef instruction, const char *kind, LLVMMetadataRef *items,
                        size_t count);
+/* Tells how often a terminator goes to each of its successors, in LLVM's order. */
+void unit_set_weights(const Unit *unit, LLVMValueRef terminator, const uint32_t *weights, uint32_t count);
 /* `alias` is an IrAlias or ALIAS_COLLECTOR. */
 bool unit_has_alias(const Unit *unit, LLVMValueRef access, unsigned alias);
 void unit_set_alias(Unit *unit, LLVMValueRef access, unsigned alias, int32_t offset);

@@ -1,6 +1,8 @@
 /* Lays out a function's blocks as bytecode, and packs that with its tables into one allocation. */
 #include "interp/translator.h"
 
+#include "opt/graph.h"
+
 #include <string.h>
 
 Instruction *translator_emit(Translator *translator, Instruction instruction) {
@@ -44,16 +46,6 @@ static const IrBlock **order_blocks(Translator *translator) {
     return order;
 }
 
-/* Blocks are in reverse postorder, so only a loop has an edge that does not go forward. */
-static bool *find_loop_headers(Translator *translator) {
-    bool *is_header = ARENA_ARRAY(&translator->arena, bool, translator->function->blocks.count);
-    IR_EACH_BLOCK (block, translator->function) {
-        ARRAY_EACH (successor, &block->successors)
-            is_header[(*successor)->index] |= (*successor)->index <= block->index;
-    }
-    return is_header;
-}
-
 static void emit_prologue(Translator *translator) {
     WordIndex first_local = WORD_FIRST_PARAMETER + translator->function->shape->parameter_count;
     if (translator->options & TRANSLATE_QUICK)
@@ -86,7 +78,7 @@ void translator_emit_block(Translator *translator, const IrBlock *block) {
 /* Returns the first instruction of each block. */
 static uint32_t *emit_blocks(Translator *translator) {
     uint32_t *starts = ARENA_ARRAY(&translator->arena, uint32_t, translator->function->blocks.count);
-    const bool *is_loop_header = find_loop_headers(translator);
+    const bool *is_loop_header = graph_find_loop_headers(&translator->arena, translator->function);
     for (const IrBlock **block = order_blocks(translator); *block; block++) {
         translator->block = block[0];
         translator->next_block = block[1];

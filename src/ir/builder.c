@@ -60,7 +60,9 @@ IrBlock *ir_block_new(IrFunction *function, IrRegion *region, IrRegion *filter_o
 }
 
 IrBlock *ir_block_beside(const IrBuilder *builder) {
-    return ir_block_new(builder->function, builder->block->region, builder->block->filter_of);
+    IrBlock *block = ir_block_new(builder->function, builder->block->region, builder->block->filter_of);
+    block->runs = builder->block->runs;
+    return block;
 }
 
 IrRegion *ir_region_new(IrFunction *function, IrRegionKind kind, IrRegion *parent) {

@@ -22,7 +22,7 @@ IrValue ir_handle(IrFunction *function, IrHandle handle);
 IrType ir_type(const IrFunction *function, IrValue value);
 
 IrBlock *ir_block_new(IrFunction *function, IrRegion *region, IrRegion *filter_of);
-/* In the same region and filter as the builder's block. */
+/* With the region, filter and runs of the builder's block. */
 IrBlock *ir_block_beside(const IrBuilder *builder);
 IrRegion *ir_region_new(IrFunction *function, IrRegionKind kind, IrRegion *parent);
 

@@ -113,6 +113,21 @@ typedef enum IrFlag {
     IR_DISPENSABLE = 1 << 6, /* a call that may be removed when its result is unused */
 } IrFlag;
 
+/* One way that an instruction went in a recorded run. Only the ratios among its weights have a meaning. */
+typedef struct IrOutcome {
+    uint32_t weight;
+    Type *receiver; /* of a virtual call: exact and loaded, though it need not suit the call */
+    Method *target; /* of a delegate, likewise */
+} IrOutcome;
+
+/* What a profile says of an instruction. A branch or a switch has an outcome for each successor. An indirect call has
+ * its targets, the likeliest first, and perhaps one with no target for all the rest. Hints never change what code
+ * means. They are immutable, and outlive the function and its copies. */
+typedef struct IrHint {
+    uint32_t count;
+    IrOutcome outcomes[];
+} IrHint;
+
 typedef struct IrInstruction {
     struct IrInstruction *previous;
     struct IrInstruction *next;
@@ -138,6 +153,7 @@ typedef struct IrInstruction {
     Type *type;
     Method *method;
     const Shape *shape; /* of a call */
+    const IrHint *hint; /* or NULL */
 } IrInstruction;
 
 /* A finally clause has no kind of its own. Its blocks are entered by a jump that sets a register to say where to go
@@ -158,6 +174,7 @@ typedef struct IrRegion {
 
 typedef struct IrBlock {
     uint32_t index; /* in IrFunction.blocks */
+    float runs;     /* roughly how often a profile saw it run; see ir_has_runs */
     IrInstruction *first;
     IrInstruction *last; /* the one terminator */
     ARRAY(struct IrBlock *) successors;
@@ -190,6 +207,11 @@ typedef struct IrFunction {
 
 static inline IrValueInfo *ir_value(const IrFunction *function, IrValue value) {
     return &function->values.items[value];
+}
+
+/* Without a profile, `runs` is 0 in every block and means nothing. */
+static inline bool ir_has_runs(const IrFunction *function) {
+    return function->blocks.items[0]->runs > 0;
 }
 
 static inline IrType ir_type_of_scalar(Scalar scalar) {

@@ -15,6 +15,7 @@
  *
  * An instruction is its results, its operation, its condition or scalar, its alias class, fault or helper, its
  * operands, and then any of offset=, flags, type=, method=, shape= and il=. ir/text/words.c has the words.
+ * From a profile, a block may have runs=, and an instruction a hint: seen=(9, 1) or seen=(9 type=T, 4 method=M, 1).
  * Constants: 7, i64(7), f64(0.5), f32(#0x7fc00000), ref(0).
  * Handles: "text", type(T), statics(T), method(M), entry(M), constrained(T, M), data(T::field), function(symbol).
  * Types: [Module]Name.Outer/Inner<A, B>, with no module for CoreLib; T[], T[2] by rank, T*, T&, $0.

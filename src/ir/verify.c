@@ -272,7 +272,9 @@ static bool check_successors(Verifier *verifier) {
     IrOperation last = block->last->operation;
     uint32_t count = block->successors.count;
     bool fits = last == IR_SWITCH ? count >= 1 : count == (last == IR_BRANCH ? 2U : last == IR_JUMP);
-    if (!require(verifier, fits, "wrong number of successors"))
+    const IrHint *hint = block->last->hint;
+    if (!require(verifier, fits, "wrong number of successors") ||
+        !require(verifier, !hint || hint->count == count, "the hint does not match the successors"))
         return false;
     ARRAY_EACH (successor, &block->successors)
         if (!require(verifier, owns_block(verifier->function, *successor), "a successor is not in the function") ||

@@ -79,11 +79,7 @@ static void append_copy(IrFunction *function, IrBlock *block, const IrBlock *sou
  * as copying it could give the loop a second entrance. */
 static bool thread_jumps(Pass *pass) {
     IrFunction *function = pass->function;
-    bool *is_header = ARENA_ARRAY(&pass->scratch, bool, function->blocks.count);
-    IR_EACH_BLOCK (block, function) {
-        ARRAY_EACH (successor, &block->successors)
-            is_header[(*successor)->index] |= (*successor)->index <= block->index;
-    }
+    const bool *is_header = graph_find_loop_headers(&pass->scratch, function);
     bool changed = false;
     IR_EACH_BLOCK (block, function) {
         if (block->last->operation != IR_JUMP || is_header[block->successors.items[0]->index])
@@ -104,6 +100,9 @@ static void absorb(IrBlock *block, IrBlock *next) {
     *(block->last ? &block->last->next : &block->first) = next->first;
     block->last = next->last;
     block->successors = next->successors;
+    /* Inlining and folding leave estimates that are more often too low than too high. The entry's is exact. */
+    if (block->index != 0)
+        block->runs = MAX(block->runs, next->runs);
     next->first = next->last = NULL;
 }
 

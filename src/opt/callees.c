@@ -59,12 +59,11 @@ static void measure(Callee *callee, const IrFunction *body) {
     bool returns = false;
     callee->can_be_inlined = !body->must_keep_frame && !body->failure;
     callee->cost = cost_of_slots(body);
+    callee->has_loop = graph_has_loop(body);
     IR_EACH_BLOCK (block, body) {
         returns |= block->last->operation == IR_RETURN;
         callee->can_be_inlined &= !block->filter_of;
         callee->cost += block->successors.count > 2 ? block->successors.count : 0;
-        ARRAY_EACH (successor, &block->successors)
-            callee->has_loop |= (*successor)->index <= block->index;
         for (const IrInstruction *instruction = block->first; instruction; instruction = instruction->next) {
             callee->cost += instruction_cost(instruction);
             callee->can_be_inlined &= !needs_own_frame(instruction, body->method);
@@ -77,6 +76,8 @@ static void measure(Callee *callee, const IrFunction *body) {
 /* Bodies are split no further than cold code wants, so that all levels can share them. */
 static IrFunction *import_simplified(Callees *callees, Method *method) {
     IrFunction *function = ir_import(&callees->environment, method);
+    if (callees->annotator.annotate)
+        callees->annotator.annotate(callees->annotator.context, function);
     passes_verify(function, "translation");
     passes_simplify(function, OPT_COLD);
     return function;

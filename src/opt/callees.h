@@ -17,6 +17,7 @@ typedef struct Callee {
 
 typedef struct Callees {
     IrEnvironment environment;
+    Annotator annotator;
     Arena arena;
     Map by_method;
 } Callees;

@@ -1,6 +1,10 @@
 #include "opt/clone.h"
 
 #include "opt/graph.h"
+
+/* A damaged profile could otherwise multiply up to infinity. */
+#define MOST_RUNS 1e15F
+
 typedef struct Cloner {
     const IrFunction *source;
     IrFunction *target;
@@ -43,9 +47,18 @@ static void clone_regions(Cloner *cloner) {
     }
 }
 
+/* The site gets its share of what the callee did for all its callers. */
+static float cloned_runs(const Cloner *cloner, const IrBlock *block) {
+    if (!cloner->site)
+        return block->runs;
+    float share = ir_has_runs(cloner->source) ? block->runs / cloner->source->blocks.items[0]->runs : 1;
+    return MIN(cloner->site->runs * share, MOST_RUNS);
+}
+
 /* Inlined code takes the IL offset of its `call`. */
 static void clone_block(Cloner *cloner, const IrBlock *block, const IrInstruction *call) {
     IrBlock *copy = cloned_block(cloner, block);
+    copy->runs = cloned_runs(cloner, block);
     copy->region = cloned_region(cloner, block->region, cloner->site ? cloner->site->region : NULL);
     copy->filter_of = cloned_region(cloner, block->filter_of, cloner->site ? cloner->site->filter_of : NULL);
     ARRAY_EACH (successor, &block->successors)

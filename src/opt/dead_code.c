@@ -126,23 +126,13 @@ static void scan(Liveness *liveness, bool sweeps) {
     }
 }
 
-static bool only_flows_forwards(const IrFunction *function) {
-    IR_EACH_BLOCK (block, function) {
-        ARRAY_EACH (successor, &block->successors) {
-            if ((*successor)->index <= block->index)
-                return false;
-        }
-    }
-    return function->regions.count == 0;
-}
-
 bool pass_remove_dead_code(Pass *pass) {
     IrFunction *function = pass->function;
     Liveness liveness = {.function = function, .usages = ARENA_ARRAY(&pass->scratch, Usage, function->values.count)};
     liveness.word_count = (assign_bits(&liveness) + WORD_BITS - 1) / WORD_BITS;
     liveness.live = ARENA_ARRAY(&pass->scratch, uint64_t, (size_t)liveness.word_count *(function->blocks.count + 1));
     liveness.at_starts = liveness.live + liveness.word_count;
-    for (liveness.changed = !only_flows_forwards(function); liveness.changed;) {
+    for (liveness.changed = function->regions.count || graph_has_loop(function); liveness.changed;) {
         liveness.changed = false;
         scan(&liveness, false);
     }

@@ -1,5 +1,7 @@
 #include "opt/graph.h"
 
+#include "opt/opt.h"
+
 typedef struct Visit {
     IrBlock *block;
     IrRegion *region; /* the next whose handler is to be visited, or NULL */
@@ -12,6 +14,11 @@ bool graph_block_may_throw(const IrBlock *block) {
             return true;
     }
     return false;
+}
+
+bool graph_is_hot(const IrFunction *function, const IrBlock *block) {
+    enum { MOST_CALLS_FOR_EACH_RUN = 16 };
+    return block->runs >= OPT_HOT_RUNS && block->runs * MOST_CALLS_FOR_EACH_RUN >= function->blocks.items[0]->runs;
 }
 
 /* The innermost region that an exception can reach from the block. */
@@ -65,6 +72,7 @@ static void add_entry_outside_regions(IrFunction *function) {
     IrBlock *old = function->blocks.items[0], *entry = ir_block_new(function, NULL, NULL);
     old->index = entry->index;
     entry->index = 0;
+    entry->runs = old->runs;
     function->blocks.items[old->index] = old;
     function->blocks.items[0] = entry;
     ir_jump(&(IrBuilder){.function = function, .block = entry}, old);
@@ -102,16 +110,29 @@ void graph_redirect(IrFunction *function, IrBlock *block, IrBlock *target) {
     ir_jump(&builder, target);
 }
 
+/* In reverse postorder, only an edge that closes a loop does not lead forward. */
+static bool leads_back(const IrBlock *from, const IrBlock *to) {
+    return to->index <= from->index;
+}
+
 bool graph_has_loop(const IrFunction *function) {
     IR_EACH_BLOCK (block, function)
         ARRAY_EACH (successor, &block->successors)
-            if ((*successor)->index <= block->index)
+            if (leads_back(block, *successor))
                 return true;
     return false;
 }
 
+bool *graph_find_loop_headers(Arena *arena, const IrFunction *function) {
+    bool *is_header = ARENA_ARRAY(arena, bool, function->blocks.count);
+    IR_EACH_BLOCK (block, function)
+        ARRAY_EACH (successor, &block->successors)
+            is_header[(*successor)->index] |= leads_back(block, *successor);
+    return is_header;
+}
+
 IrBlock *graph_split_at(IrFunction *function, IrBlock *block, IrInstruction *instruction) {
-    IrBlock *rest = ir_block_new(function, block->region, block->filter_of);
+    IrBlock *rest = ir_block_beside(&(IrBuilder){.function = function, .block = block});
     rest->first = instruction->next;
     rest->first->previous = NULL;
     rest->last = block->last;
@@ -135,7 +156,7 @@ static GraphNode *add_edge(Arena *arena, Graph *graph, const IrBlock *from, cons
     GraphEdge *edge = ARENA_NEW(arena, GraphEdge);
     *edge = (GraphEdge){node->predecessors, from->index};
     node->predecessors = edge;
-    graph->has_cycle |= to->index <= from->index;
+    graph->has_cycle |= leads_back(from, to);
     return node;
 }
 

@@ -8,6 +8,10 @@
 void graph_order_blocks(IrFunction *function);
 /* The blocks must be in order. */
 bool graph_has_loop(const IrFunction *function);
+/* By block index: whether an edge leads back to it. The blocks must be in order. */
+bool *graph_find_loop_headers(Arena *arena, const IrFunction *function);
+/* Whether a profile saw it run often, and on more than a small part of the function's calls. */
+bool graph_is_hot(const IrFunction *function, const IrBlock *block);
 bool graph_block_may_throw(const IrBlock *block);
 /* Replaces the terminator by a jump. */
 void graph_redirect(IrFunction *function, IrBlock *block, IrBlock *target);

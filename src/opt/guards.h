@@ -1,9 +1,11 @@
-/* Guarded devirtualisation: tests for the likely type of a virtual call's receiver, or the likely method of a delegate,
- * and calls that directly so that it can be inlined. The indirect call stays behind the tests, so a wrong guess only
- * costs time. */
+/* Guarded devirtualisation: an indirect call first tests for its likely targets, which then are direct calls that can
+ * be inlined. The indirect call stays for any other target, so the guesses need not be right. Each function says
+ * whether it changed anything, and leaves the rest of the work to passes_simplify. */
 #pragma once
 
 #include "opt/callees.h"
 
-/* False, with the function unchanged, when no call is worth it. Otherwise the function must be simplified next. */
-bool guard_calls(Callees *callees, IrFunction *function, const CallOracle *oracle);
+/* By what the whole program could call. */
+bool guard_possible_targets(Callees *callees, IrFunction *function, const CallOracle *oracle);
+/* By the hints of the hot calls, which it uses up. Needs normal form. */
+bool guard_recorded_targets(IrFunction *function);

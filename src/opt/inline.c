@@ -1,29 +1,45 @@
 /* Works from the top down, in rounds. Each round inlines the calls that the function has at its start, and the trivial
  * calls that those bring in; simplifying then removes the calls that constant arguments have made dead, and makes
- * virtual calls direct, before the next round judges what is left. */
+ * virtual calls direct, before the next round judges what is left. With a profile, a round first makes direct calls
+ * of the targets that were seen. */
 #include "opt/inline.h"
 
 #include "opt/clone.h"
 #include "opt/graph.h"
+#include "opt/guards.h"
 #include "opt/passes.h"
+
+/* How much a call's speed matters, which a profile tells or else the shape of the code. */
+typedef enum Urgency {
+    URGENCY_RARE,   /* in a handler, or on the way to a throw */
+    URGENCY_COLD,   /* in code that is compiled for size */
+    URGENCY_SELDOM, /* in code that is compiled for speed, though not for this call's sake */
+    URGENCY_WARM,
+    URGENCY_LOOP,
+    URGENCY_HOT,
+} Urgency;
 
 /* A callee is inlined when its cost exceeds that of the call by no more than the allowance. */
 typedef struct Policy {
-    uint32_t rounds;
     uint32_t il_limit; /* a larger callee is not even translated, unless it asks to be inlined */
     uint32_t allowance;
-    uint32_t allowance_in_loop;
     uint32_t allowance_on_request;
-    uint32_t for_constant;   /* added for each such argument */
-    uint32_t for_local;      /* the address of a slot, or an object of known type: may be split or devirtualised */
-    uint32_t growth;         /* of the whole function, past which only trivial calls are inlined */
-    uint32_t growth_in_loop; /* also on request */
+    uint32_t for_constant; /* added for each such argument */
+    uint32_t for_local;    /* the address of a slot, or an object of known type: may be split or devirtualised */
+    uint32_t growth;       /* of the whole function, past which only trivial calls are inlined */
+    uint32_t growth_on_request;
 } Policy;
 
+/* A struct whose address is passed to a seldom call stays in memory on the hot paths too. */
 static const Policy policies[] = {
-    [OPT_COLD] = {2, 40, 2, 2, 12, 1, 3, 200, 300},
-    [OPT_HOT] = {8, 400, 24, 110, LARGEST_CALLEE_COST, 6, 25, 500, 2500},
+    [URGENCY_COLD] = {40, 2, 12, 1, 3, 200, 300},
+    [URGENCY_SELDOM] = {100, 2, 60, 1, 20, 500, 2500},
+    [URGENCY_WARM] = {400, 24, LARGEST_CALLEE_COST, 6, 25, 500, 2500},
+    [URGENCY_LOOP] = {400, 110, LARGEST_CALLEE_COST, 6, 25, 2500, 2500},
+    [URGENCY_HOT] = {800, 200, LARGEST_CALLEE_COST, 10, 40, 2500, 4000},
 };
+
+static const uint32_t round_limits[] = {[OPT_COLD] = 2, [OPT_LOOPS] = 8, [OPT_HOT] = 8};
 
 enum {
     TRIVIAL_ALLOWANCE = 2,
@@ -37,14 +53,14 @@ enum {
 typedef struct Site {
     IrBlock *block;
     uint32_t nesting; /* of the callees that this round has put it in */
-    bool in_loop;
-    bool is_rare;
+    Urgency urgency;
+    float runs; /* 0 unless they are heeded */
 } Site;
 
 typedef struct Inliner {
     Callees *callees;
     IrFunction *function;
-    const Policy *policy;
+    OptLevel level;
     Arena scratch;
     ARRAY(Site) sites;
     uint32_t growth;
@@ -57,28 +73,27 @@ static bool asks_for_inlining(const Method *method) {
 }
 
 static bool takes_only_trivial(const Site *site) {
-    return site->nesting > 0 || site->is_rare;
+    return site->nesting > 0 || site->urgency == URGENCY_RARE;
 }
 
-static uint32_t argument_bonus(const Inliner *inliner, const IrInstruction *call) {
+static uint32_t argument_bonus(const Inliner *inliner, const Policy *policy, const IrInstruction *call) {
     uint32_t bonus = 0;
     for (uint32_t i = 0; i < call->operand_count; i++) {
         const IrValueInfo *info = ir_value(inliner->function, call->operands[i]);
         if (info->kind == VALUE_CONSTANT)
-            bonus += inliner->policy->for_constant;
+            bonus += policy->for_constant;
         else if (info->kind == VALUE_SLOT || (info->kind == VALUE_REGISTER && info->is_exact))
-            bonus += inliner->policy->for_local;
+            bonus += policy->for_local;
     }
-    return MIN(bonus, 2 * inliner->policy->for_local);
+    return MIN(bonus, 2 * policy->for_local);
 }
 
 static uint32_t allowance(const Inliner *inliner, const Site *site, const IrInstruction *call, const Callee *callee) {
-    const Policy *policy = inliner->policy;
+    const Policy *policy = &policies[site->urgency];
     bool is_requested = asks_for_inlining(call->method);
-    if (takes_only_trivial(site) ||
-        inliner->growth > (site->in_loop || is_requested ? policy->growth_in_loop : policy->growth))
+    if (takes_only_trivial(site) || inliner->growth > (is_requested ? policy->growth_on_request : policy->growth))
         return TRIVIAL_ALLOWANCE;
-    uint32_t allowed = (site->in_loop ? policy->allowance_in_loop : policy->allowance) + argument_bonus(inliner, call);
+    uint32_t allowed = policy->allowance + argument_bonus(inliner, policy, call);
     /* Beside a loop or a handler, the call itself costs little. */
     if (callee->has_loop || callee->body->regions.count)
         allowed /= 2;
@@ -99,6 +114,9 @@ static void inline_call(Inliner *inliner, Site site, IrInstruction *call, const 
     uint32_t first_new = function->blocks.count;
     inliner->growth += callee->cost - MIN(callee->cost, instruction_cost(call));
     inliner->nested_count = site.nesting ? inliner->nested_count + 1 : 0;
+    const Annotator *annotator = &inliner->callees->annotator;
+    if (annotator->note_inlining)
+        annotator->note_inlining(annotator->context, call->method);
     clone_into_call(function, site.block, call, callee->body);
     site.block = ARRAY_LAST(&function->blocks);
     ARRAY_PUSH(&inliner->scratch, &inliner->sites, site);
@@ -112,7 +130,7 @@ static void inline_call(Inliner *inliner, Site site, IrInstruction *call, const 
 static const Callee *find_callee(Inliner *inliner, const Site *site, const IrInstruction *call) {
     if (call->operation != IR_CALL || (call->flags & (IR_TAIL | IR_DISPENSABLE)))
         return NULL;
-    uint32_t il_limit = asks_for_inlining(call->method) ? LARGEST_IL : inliner->policy->il_limit;
+    uint32_t il_limit = asks_for_inlining(call->method) ? LARGEST_IL : policies[site->urgency].il_limit;
     return callees_find(inliner->callees, call->method, takes_only_trivial(site) ? TRIVIAL_IL_LIMIT : il_limit);
 }
 
@@ -135,30 +153,55 @@ static void search(Inliner *inliner, Site site) {
 /* Whether the block calls a method that only throws, which then ends it. */
 static bool calls_thrower(Inliner *inliner, IrBlock *block) {
     for (const IrInstruction *call = block->first; call; call = call->next) {
-        const Callee *callee = find_callee(inliner, &(Site){.is_rare = true}, call);
+        const Callee *callee = find_callee(inliner, &(Site){.urgency = URGENCY_RARE}, call);
         if (callee && callee->never_returns)
             return true;
     }
     return false;
 }
 
-static bool run_round(Inliner *inliner) {
+static Urgency urgency_of(const Inliner *inliner, const IrBlock *block, bool in_loop) {
+    if (inliner->level == OPT_COLD)
+        return URGENCY_COLD;
+    if (inliner->level == OPT_LOOPS || !ir_has_runs(inliner->function))
+        return in_loop ? URGENCY_LOOP : inliner->level == OPT_HOT ? URGENCY_WARM : URGENCY_SELDOM;
+    if (graph_is_hot(inliner->function, block))
+        return URGENCY_HOT;
+    return block->runs >= OPT_WARM_RUNS ? URGENCY_WARM : URGENCY_SELDOM;
+}
+
+/* The last is searched first, and has the first claim on growth. */
+static int compare_sites(const void *left, const void *right) {
+    const Site *a = left, *b = right;
+    if (a->urgency != b->urgency)
+        return a->urgency < b->urgency ? -1 : 1;
+    if (a->runs != b->runs)
+        return a->runs < b->runs ? -1 : 1;
+    return a->block->index > b->block->index ? -1 : 1;
+}
+
+static void list_sites(Inliner *inliner) {
     IrFunction *function = inliner->function;
     Graph graph = graph_analyse(&inliner->scratch, function);
     const bool *in_loop = graph_find_loops(&inliner->scratch, &graph);
     bool *is_rare = graph_find_throwing_paths(&inliner->scratch, function);
-    uint32_t count = function->blocks.count;
-    for (uint32_t i = 1; i < count; i++)
-        is_rare[i] |= graph.nodes[i].is_handler || is_rare[graph.nodes[i].dominator] ||
-                      calls_thrower(inliner, function->blocks.items[i]);
-    /* The last are searched first, so loops have the first claim on growth. */
-    for (int loops = false; loops <= true; loops++) {
-        for (uint32_t i = count; i-- > 0;) {
-            if (in_loop[i] == loops)
-                ARRAY_PUSH(&inliner->scratch, &inliner->sites,
-                           (Site){function->blocks.items[i], 0, in_loop[i], is_rare[i]});
-        }
+    IR_EACH_BLOCK (block, function) {
+        uint32_t i = block->index;
+        if (i != 0)
+            is_rare[i] |=
+                graph.nodes[i].is_handler || is_rare[graph.nodes[i].dominator] || calls_thrower(inliner, block);
+        Urgency urgency = is_rare[i] ? URGENCY_RARE : urgency_of(inliner, block, in_loop[i]);
+        ARRAY_PUSH(&inliner->scratch, &inliner->sites,
+                   (Site){block, 0, urgency, inliner->level == OPT_HOT ? block->runs : 0});
     }
+    qsort(inliner->sites.items, inliner->sites.count, sizeof(Site), compare_sites);
+}
+
+static bool run_round(Inliner *inliner) {
+    if (inliner->level == OPT_HOT && inliner->growth <= policies[URGENCY_HOT].growth &&
+        guard_recorded_targets(inliner->function))
+        passes_simplify(inliner->function, inliner->level);
+    list_sites(inliner);
     inliner->changed = false;
     while (inliner->sites.count)
         search(inliner, ARRAY_POP(&inliner->sites));
@@ -166,14 +209,14 @@ static bool run_round(Inliner *inliner) {
 }
 
 void inline_calls(Callees *callees, IrFunction *function, OptLevel level) {
-    Inliner inliner = {.callees = callees, .function = function, .policy = &policies[level]};
+    Inliner inliner = {.callees = callees, .function = function, .level = level};
     uint32_t round = 0;
-    for (; round < inliner.policy->rounds && run_round(&inliner); round++) {
+    for (; round < round_limits[level] && run_round(&inliner); round++) {
         passes_verify(function, "inlining");
         passes_simplify(function, level);
     }
     /* The body was first simplified as cold code. */
-    if (round == 0 && level == OPT_HOT)
+    if (round == 0 && level != OPT_COLD)
         passes_simplify(function, level);
     arena_free(&inliner.scratch);
 }

@@ -21,6 +21,10 @@ void optimiser_free(Optimiser *optimiser) {
     free(optimiser);
 }
 
+void optimiser_set_annotator(Optimiser *optimiser, Annotator annotator) {
+    optimiser->callees.annotator = annotator;
+}
+
 static void optimise_simplified(Optimiser *optimiser, IrFunction *function, OptLevel level) {
     if (level != OPT_QUICK)
         inline_calls(&optimiser->callees, function, level);
@@ -39,7 +43,7 @@ void optimise_function(Optimiser *optimiser, IrFunction *function, OptLevel leve
 }
 
 bool optimise_likely_calls(Optimiser *optimiser, IrFunction *function, const CallOracle *oracle) {
-    if (!guard_calls(&optimiser->callees, function, oracle))
+    if (!guard_possible_targets(&optimiser->callees, function, oracle))
         return false;
     optimise_function(optimiser, function, OPT_HOT);
     return true;

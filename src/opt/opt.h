@@ -6,7 +6,8 @@
 typedef enum OptLevel {
     OPT_QUICK, /* no inlining: for a method's first run in the interpreter, and for -O0 */
     OPT_COLD,  /* inlines what makes the code no larger, and what asks for it */
-    OPT_HOT,   /* also inlines for speed, most of all in loops */
+    OPT_LOOPS, /* as OPT_HOT in loops, and as OPT_COLD outside them */
+    OPT_HOT,   /* also inlines for speed, most of all in loops or where a profile says, whose targets it tests for */
 } OptLevel;
 
 /* Keeps the optimised IR of the methods that it has considered for inlining. Belongs to one thread at a time.
@@ -15,6 +16,20 @@ typedef struct Optimiser Optimiser;
 
 Optimiser *optimiser_new(const IrEnvironment *environment);
 void optimiser_free(Optimiser *optimiser);
+
+/* The optimiser's link to a profile. */
+typedef struct Annotator {
+    void *context;
+    /* Gives a function its blocks' runs and its instructions' hints. */
+    void (*annotate)(void *context, IrFunction *imported);
+    void (*note_inlining)(void *context, Method *callee);
+} Annotator;
+
+/* From these numbers of runs on, OPT_HOT inlines a call as it would with no profile, and then generously. */
+enum { OPT_WARM_RUNS = 16, OPT_HOT_RUNS = 1024 };
+
+/* Before the optimiser's first use. */
+void optimiser_set_annotator(Optimiser *optimiser, Annotator annotator);
 
 /* Imports and optimises a method; see ir_import. The result has no unreachable block or region, and no unused handle
  * among its operands. Its blocks are in reverse postorder, and a block that cannot return ends in IR_UNREACHABLE.

@@ -288,7 +288,7 @@ bool pass_split_memory(Pass *pass) {
     Splitter splitter = {.arena = &pass->scratch,
                          .function = function,
                          .builder = {.function = function, .block = entry, .before = entry->first},
-                         .leaf_limit = pass->level == OPT_HOT ? MOST_LEAVES : MOST_LEAVES_WHEN_COLD,
+                         .leaf_limit = pass->level >= OPT_LOOPS ? MOST_LEAVES : MOST_LEAVES_WHEN_COLD,
                          .places = ARENA_ARRAY(&pass->scratch, Place, function->values.count),
                          .place_count = function->values.count};
     find_memories(&splitter);

@@ -152,6 +152,20 @@ static IrOperation parse_operation(Scanner *scanner) {
     return IR_UNREACHABLE;
 }
 
+static const IrHint *parse_hint(Scanner *scanner) {
+    ARRAY(IrOutcome) outcomes = {0};
+    for (scan_expect(scanner, "("); list_continues(scanner, outcomes.count);) {
+        IrOutcome outcome = {.weight = scan_index(scanner, UINT32_MAX)};
+        outcome.receiver = scan_accept_key(scanner, "type") ? scan_type(scanner) : NULL;
+        outcome.target = scan_accept_key(scanner, "method") ? scan_method(scanner) : NULL;
+        ARRAY_PUSH(scanner->arena, &outcomes, outcome);
+    }
+    IrHint *hint = loader_allocate(scanner->loader, sizeof *hint + outcomes.count * sizeof(IrOutcome));
+    ARRAY_EACH (outcome, &outcomes)
+        hint->outcomes[hint->count++] = *outcome;
+    return hint;
+}
+
 static bool parse_attribute(Scanner *scanner, IrInstruction *instruction) {
     uint8_t bit;
     if (scan_accept_any(scanner, &ir_flag_words, &bit))
@@ -166,6 +180,8 @@ static bool parse_attribute(Scanner *scanner, IrInstruction *instruction) {
         instruction->shape = parse_shape(scanner);
     else if (scan_accept_key(scanner, "il"))
         instruction->il_offset = (uint32_t)scan_integer(scanner);
+    else if (scan_accept_key(scanner, "seen"))
+        instruction->hint = parse_hint(scanner);
     else
         return false;
     return true;
@@ -224,6 +240,7 @@ static void parse_block_heading(Parser *parser) {
     IrBlock *block = parser->builder.block = parse_block_number(parser);
     block->region = scan_accept_key(&parser->scanner, "region") ? parse_region_number(parser) : NULL;
     block->filter_of = scan_accept_key(&parser->scanner, "filter") ? parse_region_number(parser) : NULL;
+    block->runs = scan_accept_key(&parser->scanner, "runs") ? (float)scan_integer(&parser->scanner) : 0;
 }
 
 static void parse_heading(Parser *parser) {

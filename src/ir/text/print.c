@@ -220,6 +220,22 @@ static void print_detail(Text *text, const IrWords *words, uint32_t index) {
     print_word(text, words, index);
 }
 
+static void print_hint(Text *text, const IrHint *hint) {
+    for (uint32_t i = 0; i < hint->count; i++) {
+        const IrOutcome *outcome = &hint->outcomes[i];
+        text_format(text, "%s%u", i ? ", " : " seen=(", outcome->weight);
+        if (outcome->receiver) {
+            text_append(text, " type=");
+            print_type(text, outcome->receiver);
+        }
+        if (outcome->target) {
+            text_append(text, " method=");
+            print_method(text, outcome->target);
+        }
+    }
+    text_append_char(text, ')');
+}
+
 static void print_attributes(Text *text, const IrInstruction *instruction) {
     if (instruction->offset)
         text_format(text, " offset=%d", instruction->offset);
@@ -240,6 +256,8 @@ static void print_attributes(Text *text, const IrInstruction *instruction) {
     }
     if (instruction->il_offset)
         text_format(text, " il=0x%x", instruction->il_offset);
+    if (instruction->hint)
+        print_hint(text, instruction->hint);
 }
 
 static void print_instruction(Text *text, const IrFunction *function, const IrInstruction *instruction) {
@@ -266,6 +284,8 @@ static void print_block(Text *text, const IrFunction *function, const IrBlock *b
         text_format(text, " region=%u", block->region->index);
     if (block->filter_of)
         text_format(text, " filter=%u", block->filter_of->index);
+    if (block->runs > 0)
+        text_format(text, " runs=%.0f", ceilf(block->runs));
     IR_EACH_INSTRUCTION (instruction, block) {
         text_append_char(text, '\n');
         print_instruction(text, function, instruction);
