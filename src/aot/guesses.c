@@ -4,6 +4,11 @@
 #include "aot/heat.h"
 #include "metadata/attribute.h"
 #include "metadata/tables.h"
+#include "support/unicode.h"
+
+#include <string.h>
+
+enum { LONGEST_TYPE_NAME = 256 };
 
 /* Reaches those of the type's own methods that have any of the `attributes`, or all of them for 0. */
 static void reach_members(Search *search, Type *type, uint16_t attributes) {
@@ -55,6 +60,49 @@ void guess_from_typeof(Search *search, Type *type) {
     if (type->argument_count && type == type_definition(type))
         type = shared_instantiation(type);
     if (type)
+        reach_members(search, type, MD_METHOD_SPECIAL_NAME);
+}
+
+/* An expression tree holds its methods as handles, and calls them once it is compiled. */
+void guess_from_method_handle(Search *search, Method *method) {
+    if (method->traits & TRAIT_OPEN)
+        return;
+    if (method_is_virtual(method)) {
+        reach_virtual_method(search, method, HEAT_COLD);
+        return;
+    }
+    if (!strcmp(method_name(method), ".ctor"))
+        reach_objects_of(search, method->owner);
+    reach_method(search, method, HEAT_COLD);
+}
+
+static void reach_named_type(Search *search, Module *module, const char *name_space, const char *name) {
+    Error ignored;
+    Type *type = module->is_framework || module->culture ? NULL : module_find_type(module, name_space, name, &ignored);
+    if (type && type->module == module && type_load(type, &ignored))
+        reach_members(search, type, 0);
+}
+
+/* "Namespace.Type", with or without ", Assembly", is how a library finds a provider that it does not refer to. */
+void guess_from_literal(Search *search, Bytes utf16, Module *modules, uint32_t count) {
+    if (!utf16.size || utf16.size > LONGEST_TYPE_NAME * sizeof(uint16_t))
+        return;
+    Text text = {0};
+    text_append_utf16(&text, utf16.data, utf16.size / sizeof(uint16_t));
+    text.data[strcspn(text.data, ",")] = '\0';
+    char *dot = strchr(text.data, ' ') ? NULL : strrchr(text.data, '.');
+    if (dot) {
+        *dot = '\0';
+        for (uint32_t i = 0; i < count; i++)
+            reach_named_type(search, &modules[i], text.data, dot + 1);
+    }
+    text_free(&text);
+}
+
+/* Anonymous types are generic, and often only a serializer reads their properties. */
+void guess_from_construction(Search *search, Type *type) {
+    if (type->kind == TYPE_NAMED && type->argument_count && !type->module->is_framework &&
+        strstr(md_get_string(module_metadata(type->module), type->token, MD_TYPE_DEF_NAME), "AnonymousType"))
         reach_members(search, type, MD_METHOD_SPECIAL_NAME);
 }
 

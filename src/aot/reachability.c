@@ -113,6 +113,7 @@ void reach_objects_of(Search *search, Type *type) {
     interop_note_type(&search->interop, type);
     if (type_has(type, TRAIT_DELEGATE))
         reach_multicast(search, type);
+    guess_from_construction(search, type);
 }
 
 void reach_class_constructor(Search *search, Type *type) {
@@ -161,6 +162,7 @@ static void scan_handle(Search *search, const IrHandle *handle, uint8_t heat) {
         break;
     case HANDLE_METHOD:
         note_method(search, handle->method);
+        guess_from_method_handle(search, handle->method);
         break;
     case HANDLE_ENTRY:
         delegate_targets_add(&search->delegate_targets, handle->method);
@@ -192,6 +194,9 @@ static void scan_instruction(Search *search, const IrFunction *function, const I
         if (operand->kind != VALUE_HANDLE)
             continue;
         scan_handle(search, operand->handle, heat);
+        if (operand->handle->kind == HANDLE_STRING && !method_module(function->method)->is_framework)
+            guess_from_literal(search, operand->handle->text, search->compilation->loader.modules,
+                               search->compilation->project->assemblies.count);
         if (operand->handle->kind == HANDLE_TYPE && operand->handle->type->kind == TYPE_ARRAY)
             reach_objects_of(search, operand->handle->type);
     }

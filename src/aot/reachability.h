@@ -19,6 +19,10 @@ MUST_USE bool reach_runtime_roots(Search *search, Loader *loader, Error *error);
 
 /* guesses.c */
 void guess_from_typeof(Search *search, Type *type);
+void guess_from_method_handle(Search *search, Method *method);
+/* For a string in the application's code, which may name a type in one of the modules. */
+void guess_from_literal(Search *search, Bytes utf16, Module *modules, uint32_t count);
+void guess_from_construction(Search *search, Type *type);
 /* For a reference type that stands for the parameter. */
 void guess_from_argument(Search *search, const MdImage *metadata, MdToken generic_parameter, Type *argument);
 void guess_from_main_assembly(Search *search, Module *module);
