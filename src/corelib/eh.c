@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #define HELPER "System.Diagnostics.StackFrameHelper"
+BIND_FIELD(frame_keepers, HELPER, "dynamicMethods");
 BIND_FIELD(frame_count, HELPER, "iFrameCount");
 BIND_FIELD(frame_methods, HELPER, "rgMethodHandle");
 BIND_FIELD(frame_offsets, HELPER, "rgiOffset");
@@ -40,7 +41,8 @@ static void add_sources(Object *helper, const TracedFrames *frames) {
 
 /* Overrides the managed method, which would load System.Diagnostics.StackTrace in order to read PDBs. */
 void corelib_collect_stack_frames(Object *helper, bool needs_sources, Object *exception) {
-    TracedFrames frames = exception ? stack_trace_decode(stack_trace_of(exception)) : stack_trace_of_thread();
+    Object *trace = exception ? stack_trace_of(exception) : NULL;
+    TracedFrames frames = exception ? stack_trace_decode(trace) : stack_trace_of_thread();
     Method **methods = add_column(helper, &frame_methods, KNOWN_NATIVE_INT, frames.count);
     uint32_t *offsets = add_column(helper, &frame_offsets, KNOWN_INT32, frames.count);
     uint32_t *il_offsets = add_column(helper, &frame_il_offsets, KNOWN_INT32, frames.count);
@@ -54,6 +56,8 @@ void corelib_collect_stack_frames(Object *helper, bool needs_sources, Object *ex
     }
     if (needs_sources)
         add_sources(helper, &frames);
+    if (exception) /* The trace keeps its methods loaded. */
+        gc_store(bound_place(&frame_keepers, helper), trace);
     FIELD_OF(uint32_t, helper, frame_count) = frames.count;
     ARRAY_FREE(&frames);
 }

@@ -1,6 +1,7 @@
 /* System.Runtime.CompilerServices.RuntimeHelpers and RuntimeFeature. */
 #include "corelib/corelib.h"
 #include "platform/thread.h"
+#include "runtime/collectible.h"
 #include "runtime/exception.h"
 #include "runtime/method.h"
 #include "runtime/runtime.h"
@@ -32,8 +33,8 @@ void corelib_allocate_clone(Object **object) {
     *object = runtime_new_like(*object);
 }
 
-void *corelib_allocate_type_memory(UNUSED_QCALL_TYPE, uint32_t size) {
-    return loader_allocate(&runtime_loader, MAX(size, 1U));
+void *corelib_allocate_type_memory(QCALL_TYPE(handle), uint32_t size) {
+    return runtime_allocate(type_lifetime(type_from_handle(handle)), MAX(size, 1U));
 }
 
 /* CoreLib turns a size that is not positive into an ArgumentException. */

@@ -58,6 +58,13 @@ void gc_start_markers(void);
 
 void gc_mark_roots(void);
 
+/* stack_index.c */
+
+void gc_index_stacks(void);
+/* A BlockTest, for between the other two. */
+bool gc_stacks_point_into(const void *start, size_t size);
+void gc_forget_stacks(void);
+
 /* group.c */
 
 /* Before anything is marked. */

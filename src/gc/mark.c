@@ -91,7 +91,7 @@ TRACE_INLINE void trace_item(Marker *marker, uint8_t *item) {
         return;
     }
     if (UNLIKELY(type_has(object->type, TRAIT_COLLECTIBLE)))
-        gc_reach_type(object->type);
+        gc_reach_lifetime(type_lifetime(object->type));
     if (!type_is_array(object->type)) {
         trace_object(object, visit, marker);
     } else if (trace_array_has_references(object)) {

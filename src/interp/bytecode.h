@@ -1,12 +1,14 @@
 /* Register bytecode, and what the files of interp/ ask of each other.
  *
  * A frame lies on the native stack, where the collector finds it: a Frame, its words, and then the function's slots.
- * An operand is the index of a word. Bytecode is never freed, and changes only where an instruction resolves itself. */
+ * An operand is the index of a word. Bytecode lasts as long as its method, and changes only where an instruction
+ * resolves itself. */
 #pragma once
 
 #include "interp/opcodes.h"
 #include "interp/vector/helpers.h"
 #include "runtime/frames.h"
+#include "types/lifetime.h"
 
 typedef union Word {
     uint64_t u;
@@ -38,6 +40,7 @@ typedef struct CallSite {
     uint64_t layout;      /* see interp_layout_of */
     const void *selector; /* of a virtual call; see interp/callee.h */
     const struct Callee *first_callee;
+    Lifetime *lifetime;    /* of the method that it is in */
     uint8_t flags;         /* IrFlag */
     bool is_simple;        /* all arguments and results are integers, and travel in registers */
     bool has_copies;       /* an argument points at a struct in the caller's frame */
@@ -79,6 +82,7 @@ typedef struct Bytecode {
     uint32_t parameter_count;
     uint32_t word_count;
     uint32_t instruction_count;
+    uint64_t size;        /* of all this, in bytes */
     uint64_t frame_size;  /* in bytes, with the Frame and the slots */
     uint64_t fingerprint; /* of its IR */
     uint64_t heat;        /* counted without synchronisation, so roughly */

@@ -2,6 +2,7 @@
 
 #include "interp/interp.h"
 #include "platform/trampoline.h"
+#include "runtime/collectible.h"
 #include "runtime/dispatch.h"
 #include "runtime/image.h"
 #include "support/hash.h"
@@ -11,6 +12,11 @@
 
 Callee *interp_callees[1 << CALLEE_BUCKET_BITS];
 const Callee interp_no_callee = {.layout = LAYOUT_NONE};
+
+typedef ARRAY(Callee *) CalleeList;
+
+/* For writers of the table. */
+static Lock lock;
 
 static uint64_t add_scalar(uint64_t layout, Scalar scalar) {
     IrType type = ir_type_of_scalar(scalar);
@@ -52,10 +58,14 @@ static Method *method_on_type(Method *canonical, Type *type) {
 
 static void describe_instantiation(Callee *callee) {
     Method *canonical = (Method *)callee->subject;
-    if (method_context_kind(canonical) == CONTEXT_METHOD)
+    callee->lifetimes[0] = method_lifetime(canonical);
+    if (method_context_kind(canonical) == CONTEXT_METHOD) {
         callee->method = method_variant((Method *)callee->context, canonical->kind);
-    else
+        callee->lifetimes[1] = method_lifetime(callee->context);
+    } else {
         callee->method = method_on_type(canonical, (Type *)callee->context);
+        callee->lifetimes[1] = type_lifetime(callee->context);
+    }
     interp_bytecode_of(callee->method);
 }
 
@@ -63,6 +73,7 @@ static void describe_address(Callee *callee) {
     Method *method = interpreted_method_at(callee->subject);
     if (!method)
         return;
+    callee->lifetimes[0] = method_lifetime(method);
     ContextKind context = method->traits & TRAIT_SHARED ? method_context_kind(method) : CONTEXT_NONE;
     if (context == CONTEXT_NONE) {
         callee->method = method;
@@ -83,9 +94,41 @@ static const Callee *publish(Callee found) {
     Callee *callee = memory_allocate(sizeof *callee);
     Callee **bucket = interp_callee_bucket(found.subject, found.context);
     *callee = found;
-    while (!__atomic_compare_exchange_n(bucket, &callee->next, callee, true, __ATOMIC_RELEASE, __ATOMIC_RELAXED))
-        continue;
+    lock_acquire(&lock);
+    callee->next = *bucket;
+    STORE_RELEASE(*bucket, callee);
+    lock_release(&lock);
     return callee;
+}
+
+/* A reader that is at a removed one finds the end of the chain there, and adds its answer again. */
+static void unlink_unloaded(Callee **link, CalleeList *removed) {
+    while (*link) {
+        Callee *callee = *link;
+        if (!lifetime_is_over(callee->lifetimes[0]) && !lifetime_is_over(callee->lifetimes[1])) {
+            link = &callee->next;
+            continue;
+        }
+        STORE_RELEASE(*link, callee->next);
+        STORE_RELEASE(callee->next, NULL);
+        ARRAY_PUSH(NULL, removed, callee);
+    }
+}
+
+/* They go to a lifetime that has nothing else, which frees them once no reader points at any. */
+void interp_forget_unloaded_callees(void) {
+    CalleeList removed = {0};
+    lock_acquire(&lock);
+    for (size_t i = 0; i < COUNT_OF(interp_callees); i++)
+        unlink_unloaded(&interp_callees[i], &removed);
+    lock_release(&lock);
+    if (!removed.count)
+        return;
+    Lifetime *limbo = runtime_lifetime_new(false);
+    ARRAY_EACH (callee, &removed)
+        lifetime_adopt(limbo, *callee, sizeof **callee, free);
+    gc_group_release(limbo->group, NULL);
+    ARRAY_FREE(&removed);
 }
 
 const Callee *interp_add_callee(const void *subject, const void *context) {
@@ -100,15 +143,21 @@ const Callee *interp_add_callee(const void *subject, const void *context) {
     return callee;
 }
 
+static Method *method_of_selector(const void *selector) {
+    return (Method *)((const uint8_t *)selector - SELECTOR_METHOD);
+}
+
 const void *interp_select_code(const void *selector, Object *object) {
     if ((uintptr_t)selector & SELECTOR_SLOT)
         return runtime_find_virtual(object, (uintptr_t)selector >> SELECTOR_TAG_BITS);
-    return runtime_find_dynamic(object, (Method *)((const uint8_t *)selector - SELECTOR_METHOD));
+    return runtime_find_dynamic(object, method_of_selector(selector));
 }
 
 const Callee *interp_add_override(const void *selector, Object *object) {
     int saved_errno = errno;
-    Callee found = {.subject = selector, .context = object->type};
+    Callee found = {.subject = selector, .context = object->type, .lifetimes = {type_lifetime(object->type)}};
+    if (!((uintptr_t)selector & SELECTOR_SLOT))
+        found.lifetimes[1] = method_lifetime(method_of_selector(selector));
     if ((uintptr_t)selector & SELECTOR_SLOT || !type_has(object->type, TRAIT_DYNAMIC_CASTABLE)) {
         found.code = interp_select_code(selector, object);
         const Callee *entry = interp_callee(found.code, NULL);

@@ -1,5 +1,6 @@
 /* Finds the bytecode behind a code address or a virtual call, and the exact method behind a canonical one. Answers are
- * kept for good in one table, which is read without a lock, and a call site remembers the first that it was given. */
+ * kept in one table, which is read without a lock, and a call site remembers the first that lasts as long as it does.
+ */
 #pragma once
 
 #include "interp/bytecode.h"
@@ -8,10 +9,11 @@
 typedef struct Callee {
     const void *subject;
     const void *context;
-    Method *method;   /* NULL when the callee is not interpreted */
-    uint64_t layout;  /* of the method, or LAYOUT_NONE */
-    const void *code; /* for a selector; NULL when each object answers for itself */
-    bool needs_this;  /* the method is canonical, and `this` tells the exact one */
+    Method *method;         /* NULL when the callee is not interpreted */
+    uint64_t layout;        /* of the method, or LAYOUT_NONE */
+    const void *code;       /* for a selector; NULL when each object answers for itself */
+    bool needs_this;        /* the method is canonical, and `this` tells the exact one */
+    Lifetime *lifetimes[2]; /* the answer is forgotten when either is over */
     struct Callee *next;
 } Callee;
 
@@ -40,6 +42,8 @@ const Callee *interp_add_callee(const void *subject, const void *context);
 const Callee *interp_add_override(const void *selector, Object *object);
 const void *interp_select_code(const void *selector, Object *object);
 
+void interp_forget_unloaded_callees(void);
+
 static inline Callee **interp_callee_bucket(const void *subject, const void *context) {
     uint64_t hash = ((uintptr_t)subject + (uintptr_t)context) * 0x9E3779B97F4A7C15U;
     return &interp_callees[hash >> (64 - CALLEE_BUCKET_BITS)];
@@ -48,7 +52,7 @@ static inline Callee **interp_callee_bucket(const void *subject, const void *con
 static inline const Callee *interp_find_callee(const void *subject, const void *context) {
     const Callee *callee = LOAD_ACQUIRE(*interp_callee_bucket(subject, context));
     while (callee && UNLIKELY(callee->subject != subject || callee->context != context))
-        callee = callee->next;
+        callee = LOAD_ACQUIRE(callee->next);
     return callee;
 }
 
@@ -59,7 +63,8 @@ static inline const Callee *interp_callee(const void *subject, const void *conte
 
 /* A site is written only once, so threads that see different callees do not fight over it. */
 static inline const Callee *interp_remember(CallSite *site, const Callee *callee) {
-    if (UNLIKELY(site->first_callee == &interp_no_callee))
+    if (UNLIKELY(site->first_callee == &interp_no_callee) && lifetime_may_point(site->lifetime, callee->lifetimes[0]) &&
+        lifetime_may_point(site->lifetime, callee->lifetimes[1]))
         STORE_RELEASE(site->first_callee, callee);
     return callee;
 }

@@ -108,7 +108,8 @@ static __attribute__((noinline)) Word run_atomic(const Instruction *instruction,
 
 static COLD void resolve_handle(Instruction *instruction, const Bytecode *bytecode) {
     int saved_errno = errno;
-    instruction->wide.pointer = runtime_handle_value(&bytecode->handles[instruction->k]);
+    instruction->wide.pointer =
+        runtime_handle_value(&bytecode->handles[instruction->k], method_lifetime(bytecode->code.method));
     STORE_RELEASE(instruction->opcode, OP_CONSTANT);
     errno = saved_errno;
 }

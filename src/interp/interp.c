@@ -2,8 +2,9 @@
  * No lock is held meanwhile, since the loader may run managed code; of two threads that race, one's work is dropped. */
 #include "interp/interp.h"
 
-#include "interp/bytecode.h"
+#include "interp/callee.h"
 #include "opt/opt.h"
+#include "runtime/collectible.h"
 #include "runtime/method.h"
 #include "runtime/thread.h"
 #include "types/name.h"
@@ -18,19 +19,39 @@ enum { HOTTEST_METHODS_SHOWN = 10 };
 static Lock lock;
 static ARRAY(Optimiser *) idle_optimisers;
 static ARRAY(Method *) methods_run;
+static uint32_t unloaded_method_count; /* of those that were in `methods_run` */
 
-Engine interp_engine(void) {
-    return (Engine){.entry = interp_entry_stub};
+static void forget_unloaded(void) {
+    interp_forget_unloaded_callees();
+    lock_acquire(&lock);
+    uint32_t kept = 0;
+    ARRAY_EACH (method, &methods_run)
+        if (!lifetime_is_over(method_lifetime(*method)))
+            methods_run.items[kept++] = *method;
+    unloaded_method_count += methods_run.count - kept;
+    methods_run.count = kept;
+    lock_release(&lock);
 }
 
-static Optimiser *take_optimiser(void) {
+Engine interp_engine(void) {
+    return (Engine){.entry = interp_entry_stub, .forget_unloaded = forget_unloaded};
+}
+
+/* An optimiser remembers what it has inlined, so a method that can be unloaded has one of its own. */
+static Optimiser *take_optimiser(const Method *method) {
+    if (method_lifetime(method))
+        return optimiser_new(&runtime.environment);
     lock_acquire(&lock);
     Optimiser *optimiser = idle_optimisers.count ? ARRAY_POP(&idle_optimisers) : NULL;
     lock_release(&lock);
     return optimiser ? optimiser : optimiser_new(&runtime.environment);
 }
 
-static void return_optimiser(Optimiser *optimiser) {
+static void return_optimiser(Optimiser *optimiser, const Method *method) {
+    if (method_lifetime(method)) {
+        optimiser_free(optimiser);
+        return;
+    }
     lock_acquire(&lock);
     ARRAY_PUSH(NULL, &idle_optimisers, optimiser);
     lock_release(&lock);
@@ -72,12 +93,17 @@ static Bytecode *translate_method(Method *method, OptLevel level) {
     _Alignas(16) uint8_t callback_frame[IR_CALLBACK_FRAME_SIZE];
     if (method->kind == METHOD_CALLBACK)
         runtime_enter_callback(callback_frame);
-    Optimiser *optimiser = take_optimiser();
+    Optimiser *optimiser = take_optimiser(method);
     IrFunction *function = optimise_method(optimiser, method, level);
-    return_optimiser(optimiser);
+    return_optimiser(optimiser, method);
     Bytecode *bytecode = translate(function, level);
     if (method->kind == METHOD_CALLBACK)
         runtime_leave_callback(callback_frame);
+    return bytecode;
+}
+
+static Bytecode *adopt(Bytecode *bytecode) {
+    lifetime_adopt(method_lifetime(bytecode->code.method), bytecode, bytecode->size, free);
     return bytecode;
 }
 
@@ -91,7 +117,7 @@ static COLD Bytecode *translate_first(Method *method) {
     if (method->bytecode) {
         free(bytecode);
     } else {
-        STORE_RELEASE(method->bytecode, bytecode);
+        STORE_RELEASE(method->bytecode, adopt(bytecode));
         if (method->kind == METHOD_DECLARED || method->kind == METHOD_DYNAMIC)
             ARRAY_PUSH(NULL, &methods_run, method);
     }
@@ -126,7 +152,7 @@ const Bytecode *interp_promote(Bytecode *quick) {
     Bytecode *hot = quick->has_failed ? translate_again(quick) : translate_method(method, OPT_HOT);
     if (hot) {
         hot->heat = quick->heat;
-        STORE_RELEASE(method->bytecode, hot);
+        STORE_RELEASE(method->bytecode, adopt(hot));
     }
     errno = saved_errno;
     return hot;
@@ -134,19 +160,22 @@ const Bytecode *interp_promote(Bytecode *quick) {
 
 const LoopEntry *interp_new_loop_entry(const Bytecode *quick, uint32_t header_index) {
     int saved_errno = errno;
-    Optimiser *optimiser = take_optimiser();
+    Optimiser *optimiser = take_optimiser(quick->code.method);
     IrFunction *function = optimise_method(optimiser, quick->code.method, OPT_QUICK);
     LoopEntry entry = {0};
     /* The IR differs if an assembly that it names has been loaded since. */
     if (interp_fingerprint(function) == quick->fingerprint) {
         entry.arguments = interp_enter_at_loop(function, header_index);
         optimise_function(optimiser, function, OPT_HOT);
-        entry.bytecode = translate(function, OPT_HOT);
+        Bytecode *hot = translate(function, OPT_HOT);
+        entry.bytecode = hot ? adopt(hot) : NULL;
     } else {
         ir_function_free(function);
     }
-    return_optimiser(optimiser);
-    LoopEntry *kept = entry.bytecode ? memcpy(memory_allocate(sizeof entry), &entry, sizeof entry) : NULL;
+    return_optimiser(optimiser, quick->code.method);
+    Lifetime *lifetime = method_lifetime(quick->code.method);
+    lifetime_adopt(lifetime, (void *)entry.arguments, 0, free);
+    LoopEntry *kept = entry.bytecode ? memcpy(runtime_allocate(lifetime, sizeof entry), &entry, sizeof entry) : NULL;
     errno = saved_errno;
     return kept;
 }
@@ -178,14 +207,14 @@ void interp_write_statistics(Text *text) {
     MethodHeat *heats = memory_allocate((count + 1) * sizeof *heats);
     for (uint32_t i = 0; i < count; i++)
         heats[i] = (MethodHeat){methods_run.items[i], LOAD_ACQUIRE(methods_run.items[i]->bytecode)->heat};
-    lock_release(&lock);
 
     qsort(heats, count, sizeof *heats, compare_heat);
-    text_format(text, "interpreted-methods: %" PRIu32 "\n", count);
+    text_format(text, "interpreted-methods: %" PRIu32 "\n", count + unloaded_method_count);
     for (uint32_t i = 0; i < MIN(count, HOTTEST_METHODS_SHOWN); i++) {
         text_format(text, "interpreted-hot: %" PRIu64 " ", heats[i].heat);
         method_write_name(text, heats[i].method);
         text_append_char(text, '\n');
     }
+    lock_release(&lock);
     free(heats);
 }

@@ -3,6 +3,7 @@
 #include "interp/interp.h"
 #include "platform/trampoline.h"
 #include "runtime/call.h"
+#include "runtime/collectible.h"
 #include "runtime/tail_call.h"
 #include "types/sharing.h"
 
@@ -104,7 +105,7 @@ Results interp_call_code(const CallSite *site, const void *code, const Word *wor
 Results interp_tail_call_code(CallSite *site, const void *code, const Frame *frame) {
     if (!code) {
         /* The method's own entry point would not take the context argument. */
-        code = trampoline_new(interp_entry_stub, site->method);
+        code = runtime_adopt_trampoline(site->lifetime, trampoline_new(interp_entry_stub, site->method));
         STORE_RELEASE(site->code, code);
     }
     const Shape *shape = site->shape;

@@ -136,12 +136,15 @@ static Bytecode *assemble(const Translator *translator, const InterpretedRegion 
     ARRAY_EACH (call, &translator->calls)
         size += site_size(translator->instructions.items[*call].site);
 
+    Lifetime *lifetime = translator_lifetime(translator);
     Bytecode *bytecode = memory_allocate(size);
+    bytecode->size = size;
     uint8_t *end = (uint8_t *)bytecode->instructions;
     bytecode->code.instructions = append(&end, translator->instructions.items, instructions_size);
     ARRAY_EACH (call, &translator->calls) {
         CallSite **site = &bytecode->instructions[*call].site;
         *site = append(&end, *site, site_size(*site));
+        (*site)->lifetime = lifetime;
     }
     bytecode->handles = append(&end, translator->handles.items, handles_size);
     bytecode->code.positions = append(&end, translator->positions.items, positions_size);

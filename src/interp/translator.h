@@ -84,3 +84,8 @@ void translator_select_vector_copy(Translator *translator, const IrInstruction *
 bool translator_is_null_check(const Translator *translator, const IrInstruction *check);
 /* Of an IR_STORE or an IR_COPY that writes references. */
 bool translator_needs_barrier(const Translator *translator, const IrInstruction *store);
+
+/* A function that was parsed from text may have no method. */
+static inline Lifetime *translator_lifetime(const Translator *translator) {
+    return translator->function->method ? method_lifetime(translator->function->method) : NULL;
+}

@@ -173,7 +173,7 @@ bool translator_constant(const Translator *translator, IrValue value, Word *cons
     if (info->kind == VALUE_CONSTANT)
         constant->u = info->bits;
     else if (info->kind == VALUE_HANDLE && !resolves_lazily(info->handle))
-        constant->pointer = runtime_handle_value(info->handle);
+        constant->pointer = runtime_handle_value(info->handle, translator_lifetime(translator));
     else
         return false;
     return true;

@@ -191,9 +191,9 @@ IrValue ir_call_virtual(IrBuilder *builder, Method *method, const IrValue *argum
 
 IrValue ir_string_literal(IrFunction *function, Loader *loader, const char *utf8) {
     size_t size = strlen(utf8);
-    uint16_t *utf16 = loader_allocate(loader, (size + 1) * sizeof *utf16);
+    uint16_t *utf16 = ARENA_ARRAY(&function->arena, uint16_t, size + 1);
     Bytes text = {(const uint8_t *)utf16, utf8_to_utf16(utf8, size, utf16) * sizeof *utf16};
-    return ir_handle(function, (IrHandle){.kind = HANDLE_STRING, .text = text});
+    return ir_handle(function, (IrHandle){.kind = HANDLE_STRING, .text = loader_intern_bytes(loader, text)});
 }
 
 void ir_throw_error(IrBuilder *builder, Loader *loader, const Error *error) {

@@ -57,7 +57,7 @@ static bool claim(Type *type, TypeState *state) {
 }
 
 static void finish(Type *type, TypeState *state, Object *failure) {
-    Object **root = failure ? runtime_group_keep(runtime_type_group(type), failure) : NULL;
+    Object **root = failure ? runtime_keep(type_lifetime(type), failure) : NULL;
     lock_acquire(&lock);
     STORE_RELEASE(state->failure, root);
     if (!failure)

@@ -1,83 +1,113 @@
 #include "runtime/collectible.h"
 
-#include "ir/il/source.h"
+#include "gc/control.h"
+#include "platform/call.h"
+#include "platform/trampoline.h"
 #include "runtime/binding.h"
+#include "runtime/dispatch.h"
 #include "runtime/frames.h"
+#include "support/array.h"
 
 BIND_TYPE(keeper_type, "System.Reflection.LoaderAllocator");
 
-static const Module *latest_module(const Type *type, const Module *latest) {
-    if (!type_has(type, TRAIT_COLLECTIBLE))
-        return latest;
-    if (type->module->group && (!latest || type->module->load_order > latest->load_order))
-        latest = type->module;
-    for (uint32_t i = 0; i < type->argument_count; i++)
-        latest = latest_module(type->arguments[i], latest);
-    return latest;
-}
-
-GcGroup *runtime_type_group(const Type *type) {
-    const Module *latest = latest_module(type, NULL);
-    return latest ? latest->group : NULL;
-}
-
-GcGroup *runtime_method_group(const Method *method) {
-    const Module *latest = latest_module(method->owner, NULL);
-    for (uint32_t i = 0; i < method->argument_count; i++)
-        latest = latest_module(method->arguments[i], latest);
-    return latest ? latest->group : NULL;
+Lifetime *runtime_lifetime_new(bool is_code) {
+    Lifetime *lifetime = lifetime_new(&runtime_loader);
+    lifetime->group = gc_group_new(lifetime, is_code);
+    return lifetime;
 }
 
 /* Its constructor is left out, as that only sets up CoreCLR's way of ending it. */
-Object *runtime_group_keeper(GcGroup *group) {
-    if (!group)
+Object *runtime_keeper(Lifetime *lifetime) {
+    if (!lifetime)
         return NULL;
-    Object *keeper = gc_group_keeper(group, NULL);
-    return keeper ? keeper : gc_group_keeper(group, runtime_new(bound_type(&keeper_type)));
+    Object *keeper = gc_group_keeper(lifetime->group, NULL);
+    return keeper ? keeper : gc_group_keeper(lifetime->group, runtime_new(bound_type(&keeper_type)));
 }
 
-void *runtime_group_allocate(GcGroup *group, size_t size) {
-    if (!group)
+void *runtime_allocate_roots(Lifetime *lifetime, size_t size) {
+    if (!lifetime)
         return gc_allocate_roots(size);
-    void *area = loader_allocate(&runtime_loader, size);
-    gc_group_add_roots(group, area, size);
+    void *area = runtime_allocate(lifetime, size);
+    gc_group_add_roots(lifetime->group, area, size);
     return area;
 }
 
-Object **runtime_group_keep(GcGroup *group, Object *object) {
-    Object **root = runtime_group_allocate(group, sizeof(Object *));
+Object **runtime_keep(Lifetime *lifetime, Object *object) {
+    Object **root = runtime_allocate_roots(lifetime, sizeof(Object *));
     *root = object;
     return root;
 }
 
-void runtime_group_depend(GcGroup *group, GcGroup *needed) {
-    if (needed && needed != group)
-        runtime_group_keep(group, runtime_group_keeper(needed));
+static void release_handle(void *handle) {
+    gc_handle_free(handle);
 }
 
-static void keep_groups_of(GcGroup *group, const Type *type) {
-    if (!type_has(type, TRAIT_COLLECTIBLE))
+GcHandle runtime_adopt_handle(Lifetime *lifetime, GcHandle handle) {
+    lifetime_adopt(lifetime, (void *)handle, 0, release_handle);
+    return handle;
+}
+
+/* A thread that has just jumped to it may have nothing else of the method. */
+void *runtime_adopt_trampoline(Lifetime *lifetime, void *trampoline) {
+    lifetime_adopt(lifetime, trampoline, TRAMPOLINE_SIZE, trampoline_free);
+    return trampoline;
+}
+
+typedef struct AdoptedEntry {
+    Lock *lock;
+    Map *map;
+    MapEntry entry;
+} AdoptedEntry;
+
+static void release_entry(void *argument) {
+    const AdoptedEntry *adopted = argument;
+    lock_acquire(adopted->lock);
+    map_remove_entry(adopted->map, adopted->entry);
+    lock_release(adopted->lock);
+}
+
+void runtime_adopt_entry(Lifetime *lifetime, Lock *lock, Map *map, MapEntry entry) {
+    if (!lifetime)
         return;
-    runtime_group_depend(group, type->module->group);
-    for (uint32_t i = 0; i < type->argument_count; i++)
-        keep_groups_of(group, type->arguments[i]);
+    AdoptedEntry *adopted = runtime_allocate(lifetime, sizeof *adopted);
+    *adopted = (AdoptedEntry){lock, map, entry};
+    lifetime_adopt(lifetime, adopted, 0, release_entry);
 }
 
-void runtime_link_groups(const Type *type) {
-    keep_groups_of(runtime_type_group(type), type);
+static void release_pressure(void *size) {
+    gc_add_pressure(-*(const int64_t *)size);
+}
+
+void runtime_add_pressure(Lifetime *lifetime, size_t size) {
+    if (!lifetime)
+        return;
+    int64_t *noted = runtime_allocate(lifetime, sizeof *noted);
+    *noted = (int64_t)size;
+    lifetime_adopt(lifetime, noted, 0, release_pressure);
+    gc_add_pressure(*noted);
+}
+
+/* The two large caches are swept once for all of them, while their memory can still be read. */
+void runtime_free_dead_lifetimes(void) {
+    ARRAY(Lifetime *) dead = {0};
+    for (Lifetime *lifetime; (lifetime = gc_take_dead_lifetime());) {
+        lifetime->is_over = true;
+        ARRAY_PUSH(NULL, &dead, lifetime);
+    }
+    if (!dead.count)
+        return;
+    runtime_dispatch_forget_unloaded();
+    runtime.engine.forget_unloaded();
+    ARRAY_EACH (lifetime, &dead)
+        lifetime_free(*lifetime);
+    ARRAY_FREE(&dead);
 }
 
 /* Collectible code is never compiled, so it always has a record. */
 static void walk_frames(void *chain) {
-    for (const FrameRecord *record = *(FrameRecord **)chain; record; record = record->previous) {
-        if (record->kind != RECORD_INTERPRETER)
-            continue;
-        const Method *method = ((const InterpretedFrame *)record)->code->method;
-        const IlProvider *provider = method->kind == METHOD_DYNAMIC ? method_dynamic_payload(method) : NULL;
-        gc_reach_type(provider && provider->collectible ? provider->collectible : method->owner);
-        for (uint32_t i = 0; i < method->argument_count; i++)
-            gc_reach_type(method->arguments[i]);
-    }
+    for (const FrameRecord *record = *(FrameRecord **)chain; record; record = record->previous)
+        if (record->kind == RECORD_INTERPRETER)
+            gc_reach_lifetime(method_lifetime(((const InterpretedFrame *)record)->code->method));
 }
 
 void runtime_watch_collectible_frames(void) {

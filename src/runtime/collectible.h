@@ -1,25 +1,34 @@
-/* What lets go of a collectible assembly's objects, and what holds on to them meanwhile; see gc/group.h.
- * A NULL group stands for all that is never unloaded. */
+/* What holds on to the objects and the memory of a Lifetime, and what lets go of them; see types/lifetime.h and
+ * gc/group.h. A NULL lifetime stands for all that is never unloaded. */
 #pragma once
 
 #include "gc/group.h"
-#include "runtime/object.h"
+#include "runtime/runtime.h"
 
-/* The group that holds a type's or a method's roots. Of several that it names, that is the one of the module that was
- * loaded last, which then keeps the others alive. */
-GcGroup *runtime_type_group(const Type *type);
-GcGroup *runtime_method_group(const Method *method);
+/* With its group, which has yet to be released. See gc_group_new. */
+Lifetime *runtime_lifetime_new(bool is_code);
 
-/* CoreLib's LoaderAllocator, which the objects of reflection point at. NULL for no group. */
-Object *runtime_group_keeper(GcGroup *group);
-/* Cleared memory that is scanned for as long as the group lasts. */
-void *runtime_group_allocate(GcGroup *group, size_t size);
-/* Keeps the object alive for as long as the group lasts, and returns the root that holds it. */
-Object **runtime_group_keep(GcGroup *group, Object *object);
-/* Keeps `needed` alive for as long as the group lasts. */
-void runtime_group_depend(GcGroup *group, GcGroup *needed);
-/* Makes the type's own group keep the others that the type names. */
-void runtime_link_groups(const Type *type);
+/* What the objects of reflection point at: CoreLib's LoaderAllocator, or a dynamic method's resolver. NULL for NULL. */
+Object *runtime_keeper(Lifetime *lifetime);
 
+static inline void *runtime_allocate(Lifetime *lifetime, size_t size) {
+    return lifetime_allocate(&runtime_loader, lifetime, size);
+}
+
+/* Cleared memory that is scanned for as long as the lifetime's group lasts. */
+void *runtime_allocate_roots(Lifetime *lifetime, size_t size);
+/* Keeps the object alive for that long, and returns the root that holds it. */
+Object **runtime_keep(Lifetime *lifetime, Object *object);
+
+/* These three give something to the lifetime, which frees it. */
+GcHandle runtime_adopt_handle(Lifetime *lifetime, GcHandle handle);
+void *runtime_adopt_trampoline(Lifetime *lifetime, void *trampoline);
+/* The entry of a map that `lock` guards. */
+void runtime_adopt_entry(Lifetime *lifetime, Lock *lock, Map *map, MapEntry entry);
+/* Has the collector count memory that the lifetime will free. May collect. */
+void runtime_add_pressure(Lifetime *lifetime, size_t size);
+
+/* Frees the lifetimes that are dead. For the finalizer thread. */
+void runtime_free_dead_lifetimes(void);
 /* A ThreadHook: the methods that this thread runs keep their groups alive. */
 void runtime_watch_collectible_frames(void);

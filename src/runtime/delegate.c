@@ -59,10 +59,10 @@ static bool is_dispatched(const Method *method) {
 
 /* A delegate keeps its method loaded. Returns whether the method is collectible. */
 static bool keep_loaded(Object *delegate, const Method *method) {
-    GcGroup *group = runtime_method_group(method);
-    if (group)
-        gc_store(bound_place(&method_field, delegate), runtime_group_keeper(group));
-    return group != NULL;
+    Lifetime *lifetime = method_lifetime(method);
+    if (lifetime)
+        gc_store(bound_place(&method_field, delegate), runtime_keeper(lifetime));
+    return lifetime != NULL;
 }
 
 void runtime_bind_closed_delegate(Object *delegate, Object *target, Method *method) {
@@ -94,7 +94,8 @@ static Method *without_variant(Method *method) {
     return is_variant ? method_variant(method, METHOD_DECLARED) : method;
 }
 
-/* Returns whether the delegate is closed over the target, calls `entry` itself and holds nothing else. */
+/* Returns whether the delegate is closed over the target, calls `entry` itself and holds nothing else, and whether its
+ * type may remember that. */
 static bool construct(Object *delegate, Object *target, void *entry) {
     if (!entry)
         runtime_throw_resource("System.ArgumentNullException", "ArgumentNull_Generic", "method");
@@ -118,7 +119,7 @@ static bool construct(Object *delegate, Object *target, void *entry) {
     void *code =
         is_instance && type_has(method->owner, TRAIT_VALUE_TYPE) ? runtime_entry(method_for_object(method)) : entry;
     fill(delegate, target, code, NULL);
-    return code == entry && !needs_keeper;
+    return code == entry && !needs_keeper && lifetime_may_point(type_lifetime(delegate->type), method_lifetime(body));
 }
 
 /* Closures are made all the time, so each delegate type remembers the entry points that it was lately closed with. */

@@ -4,6 +4,7 @@
 #include "platform/call.h"
 #include "platform/trampoline.h"
 #include "runtime/binding.h"
+#include "runtime/collectible.h"
 #include "runtime/exception.h"
 #include "runtime/image.h"
 #include "runtime/method.h"
@@ -26,9 +27,19 @@ BIND_METHOD(get_interface_implementation, "System.Runtime.InteropServices.Dynami
 
 /* By slot number. It grows under the loader's lock. */
 static ARRAY(void *) slot_stubs;
-static Lock table_lock;
 
-static void **new_vtable(uint32_t slot_count) {
+/* An entry whose key may be unloaded before the type that has it. */
+typedef struct Guest {
+    Type *host;
+    const void *key;
+    const Lifetime *lifetime; /* the key's */
+} Guest;
+
+static Lock table_lock;
+static ARRAY(Guest) guests;
+
+static void **new_vtable(const Type *type) {
+    uint32_t slot_count = type->slot_count;
     while (slot_stubs.count < slot_count) {
         void *stub = image_slot_stub(slot_stubs.count);
         if (!stub) // NOLINTNEXTLINE(performance-no-int-to-ptr): the value of this trampoline is a number
@@ -36,7 +47,7 @@ static void **new_vtable(uint32_t slot_count) {
         ARRAY_PUSH(NULL, &slot_stubs, stub);
     }
     size_t size = slot_count * sizeof(void *);
-    return memcpy(loader_allocate(&runtime_loader, size), slot_stubs.items, size);
+    return memcpy(runtime_allocate(type_lifetime(type), size), slot_stubs.items, size);
 }
 
 static void **vtable_for(Type *type) {
@@ -45,13 +56,13 @@ static void **vtable_for(Type *type) {
     if (type_is_array(type) && type->parent->vtable)
         return type->parent->vtable;
     bool can_have_objects = !type_has(type, TRAIT_INTERFACE | TRAIT_BYREF_LIKE);
-    return can_have_objects && type->slot_count ? new_vtable(type->slot_count) : NULL;
+    return can_have_objects && type->slot_count ? new_vtable(type) : NULL;
 }
 
 static void **dictionary_for(Type *type) {
     uint32_t size = type->canonical->dictionary_size;
     if (size > (type->parent ? type->parent->canonical->dictionary_size : 0))
-        return loader_allocate(&runtime_loader, size * sizeof(void *));
+        return runtime_allocate(type_lifetime(type), size * sizeof(void *));
     return type->parent ? type->parent->dictionary : NULL;
 }
 
@@ -110,14 +121,20 @@ static void insert(DispatchTable *table, uint64_t hash, DispatchEntry entry) {
 }
 
 /* Only a Type has 0 or 1 for its value. */
+static bool is_cast(DispatchEntry entry) {
+    return (uintptr_t)entry.value <= 1;
+}
+
 static uint64_t hash_of(DispatchEntry entry) {
-    return (uintptr_t)entry.value <= 1 ? ((const Type *)entry.key)->hash : ((const Method *)entry.key)->hash;
+    return is_cast(entry) ? ((const Type *)entry.key)->hash : ((const Method *)entry.key)->hash;
 }
 
 /* Readers take no lock, so the old table stays. All the old ones together are smaller than the last. */
-static DispatchTable *doubled(const DispatchTable *old) {
+static DispatchTable *doubled(const Type *type) {
+    const DispatchTable *old = type->dispatch;
     size_t capacity = MAX(2 * capacity_of(old), (size_t)SMALLEST_TABLE);
     DispatchTable *table = memory_allocate(sizeof *table + capacity * sizeof(DispatchEntry));
+    lifetime_adopt(type_lifetime(type), table, 0, free);
     table->byte_mask = (capacity - 1) * sizeof(DispatchEntry);
     for (size_t i = 0; i < capacity_of(old); i++)
         if (old->entries[i].key)
@@ -135,10 +152,37 @@ void runtime_dispatch_add(Type *type, const void *key, uint64_t hash, void *valu
     lock_acquire(&table_lock);
     if (!runtime_dispatch_find(type, key, hash)) {
         while (must_grow(type->dispatch, hash))
-            STORE_RELEASE(type->dispatch, doubled(type->dispatch));
+            STORE_RELEASE(type->dispatch, doubled(type));
         STORE_RELEASE(type->dispatch_mask, (uint32_t)type->dispatch->byte_mask);
-        insert(type->dispatch, hash, (DispatchEntry){key, value});
+        DispatchEntry entry = {key, value};
+        insert(type->dispatch, hash, entry);
+        const Lifetime *lifetime = is_cast(entry) ? type_lifetime(key) : method_lifetime(key);
+        if (!lifetime_may_point(type_lifetime(type), lifetime))
+            ARRAY_PUSH(NULL, &guests, (Guest){type, key, lifetime});
     }
+    lock_release(&table_lock);
+}
+
+/* No reader is looking for this key. The hole may hide another, which is then found the slow way and added again. */
+static void evict(DispatchTable *table, const void *key) {
+    for (size_t i = 0; i < capacity_of(table); i++) {
+        if (table->entries[i].key == key) {
+            STORE_RELEASE(table->entries[i].key, NULL);
+            table->count--;
+        }
+    }
+}
+
+void runtime_dispatch_forget_unloaded(void) {
+    lock_acquire(&table_lock);
+    uint32_t kept = 0;
+    ARRAY_EACH (guest, &guests) {
+        if (lifetime_is_over(guest->lifetime))
+            evict(guest->host->dispatch, guest->key);
+        else if (!lifetime_is_over(type_lifetime(guest->host)))
+            guests.items[kept++] = *guest;
+    }
+    guests.count = kept;
     lock_release(&table_lock);
 }
 
@@ -161,7 +205,10 @@ void *runtime_find_dynamic(Object *object, Method *method) {
     const DispatchEntry *known = runtime_dispatch_find(object->type, method, method->hash);
     if (LIKELY(known))
         return known->value;
-    void *entry = runtime_entry(method_for_object(runtime_resolve_virtual(object, method)));
-    runtime_dispatch_add(object->type, method, method->hash, entry);
+    Method *target = runtime_resolve_virtual(object, method);
+    void *entry = runtime_entry(method_for_object(target));
+    /* What an object chose need not last as long as its type. */
+    if (!method_lifetime(target) || !object_chooses(object->type, method))
+        runtime_dispatch_add(object->type, method, method->hash, entry);
     return entry;
 }

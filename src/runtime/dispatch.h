@@ -6,9 +6,9 @@
 
 /* A type's cache of answers, keyed by an interface or generic virtual Method, giving an entry point, or by a Type,
  * giving 1 or 0 for whether the type casts to it. Generated code looks only at the entry that lies
- * `key->hash & byte_mask` bytes into `entries`, and reads its key first, acquiring. An entry never changes once it has
- * a key; a table that grows is replaced. To save a dependent load it takes the mask from Type.dispatch_mask, which
- * it reads before the table and which is written after it, so that it is never too wide. */
+ * `key->hash & byte_mask` bytes into `entries`, and reads its key first, acquiring. An entry never changes while its
+ * key can be asked for; a table that grows is replaced. To save a dependent load it takes the mask from
+ * Type.dispatch_mask, which it reads before the table and which is written after it, so that it is never too wide. */
 typedef struct DispatchEntry {
     const void *key;
     void *value;
@@ -28,6 +28,8 @@ void runtime_prepare_dispatch(Type *type);
 /* `hash` is the key's. The first finds NULL when there is no answer yet, and takes no lock. */
 const DispatchEntry *runtime_dispatch_find(const Type *type, const void *key, uint64_t hash);
 void runtime_dispatch_add(Type *type, const void *key, uint64_t hash, void *value);
+/* Removes the keys whose lifetimes are over. */
+void runtime_dispatch_forget_unloaded(void);
 
 /* The declared method that a call of any virtual method reaches, IDynamicInterfaceCastable's choice included. */
 Method *runtime_resolve_virtual(Object *object, Method *method);

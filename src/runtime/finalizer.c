@@ -3,6 +3,7 @@
 #include "gc/control.h"
 #include "platform/lock.h"
 #include "runtime/binding.h"
+#include "runtime/collectible.h"
 #include "runtime/dispatch.h"
 #include "runtime/managed_thread.h"
 #include "runtime/statics.h"
@@ -51,6 +52,7 @@ static __attribute__((noinline)) void run_round(void) {
             STORE_RELEASE(job->is_done, true);
             runtime_wake(caller);
         }
+        runtime_free_dead_lifetimes();
         if (LOAD_ACQUIRE(chore))
             chore();
         if (gc_has_finalizable())
@@ -118,12 +120,11 @@ void runtime_set_finalizer_chore(void (*function)(void)) {
 }
 
 static void run_as_finalizer_thread(const Job *job) {
-    ThreadStatics own_statics = runtime_thread_statics_table;
-    runtime_thread_statics_table = (ThreadStatics){0};
+    ThreadStatics own_statics = runtime_swap_thread_statics((ThreadStatics){0});
     runtime_this_thread = runtime_finalizer_record();
     job->function(job->context);
     runtime_this_thread = job->caller;
-    runtime_thread_statics_table = own_statics;
+    runtime_swap_thread_statics(own_statics);
     lock_acquire(&lock);
     state = UNSTARTED;
     if (request_count)

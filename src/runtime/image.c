@@ -191,7 +191,7 @@ static void *fill(void **dictionary, const ImageLookup *lookup, Type **bindings)
     IrHandle handle;
     if (!decode_handle(&decoder, lookup, &handle))
         runtime_throw_error(&decoder.error);
-    void *value = runtime_handle_value(&handle);
+    void *value = runtime_handle_value(&handle, NULL);
     STORE_RELEASE(dictionary[lookup->index], value);
     return value;
 }

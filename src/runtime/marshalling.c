@@ -2,6 +2,7 @@
 
 #include "platform/call.h"
 #include "platform/trampoline.h"
+#include "runtime/collectible.h"
 #include "runtime/delegate.h"
 #include "runtime/dispatch.h"
 #include "runtime/exception.h"
@@ -81,7 +82,7 @@ Object *runtime_delegate_for_function(void *function, Type *type) {
 typedef struct CustomMarshaler {
     Type *type;
     String *cookie;
-    GcHandle instance;
+    Object **instance; /* a root */
 } CustomMarshaler;
 
 static Map marshalers;
@@ -98,9 +99,11 @@ static Object *recorded_marshaler(Type *type, String *cookie, Object *instance) 
     lock_acquire(&marshalers_lock);
     CustomMarshaler *known = map_find(&marshalers, key, is_same_marshaler, &(CustomMarshaler){type, cookie, NULL});
     if (!known && instance) {
-        known = memory_allocate(sizeof *known);
-        *known = (CustomMarshaler){type, cookie, gc_handle_new(GC_HANDLE_STRONG, instance)};
+        Lifetime *lifetime = type_lifetime(type);
+        known = runtime_allocate(lifetime, sizeof *known);
+        *known = (CustomMarshaler){type, cookie, runtime_keep(lifetime, instance)};
         map_add(&marshalers, key, known);
+        runtime_adopt_entry(lifetime, &marshalers_lock, &marshalers, (MapEntry){key, known});
     }
     lock_release(&marshalers_lock);
     return known ? *known->instance : NULL;
@@ -116,6 +119,7 @@ static _Noreturn void refuse_marshaler(const char *before, const Type *type, con
 }
 
 Object *runtime_custom_marshaler(Type *type, Object *(*factory)(String *cookie), String *cookie) {
+    cookie = runtime_intern(cookie); /* for good, as its address is a key */
     Object *instance = recorded_marshaler(type, cookie, NULL);
     if (instance)
         return instance;

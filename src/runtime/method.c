@@ -2,6 +2,7 @@
 
 #include "platform/trampoline.h"
 #include "runtime/call.h"
+#include "runtime/collectible.h"
 #include "runtime/exception.h"
 #include "runtime/image.h"
 #include "runtime/statics.h"
@@ -39,7 +40,7 @@ Method *runtime_method_context(Method *method) {
         return method;
     uint32_t size = method_canonical(method)->dictionary_size;
     if (size)
-        publish((void **)&method->dictionary, loader_allocate(&runtime_loader, size * sizeof(void *)));
+        publish((void **)&method->dictionary, runtime_allocate(method_lifetime(method), size * sizeof(void *)));
     return method;
 }
 
@@ -62,7 +63,7 @@ static void *new_instantiating_entry(Method *variant) {
         return NULL;
     void *context =
         method_context_kind(method) == CONTEXT_TYPE ? (void *)method->owner : runtime_method_context(method);
-    InstantiatingEntry *entry = loader_allocate(&runtime_loader, sizeof *entry);
+    InstantiatingEntry *entry = runtime_allocate(method_lifetime(variant), sizeof *entry);
     *entry = (InstantiatingEntry){{context, code}, variant};
     return trampoline_new(handler, entry);
 }
@@ -80,7 +81,9 @@ static void *entry_of_body(Method *body) {
         entry = new_instantiating_entry(body);
     if (!entry)
         entry = trampoline_new(runtime.engine.entry, body);
-    if (!publish(&body->entry, entry))
+    if (publish(&body->entry, entry))
+        runtime_adopt_trampoline(method_lifetime(body), entry);
+    else
         trampoline_free(entry);
     return body->entry;
 }
@@ -111,7 +114,7 @@ static void *constrained_entry(Type *type, Method *method) {
     return runtime_entry(target);
 }
 
-void *runtime_handle_value(const IrHandle *handle) {
+void *runtime_handle_value(const IrHandle *handle, Lifetime *user) {
     switch (handle->kind) {
     case HANDLE_TYPE:
         return handle->type;
@@ -126,7 +129,7 @@ void *runtime_handle_value(const IrHandle *handle) {
     case HANDLE_FIELD_DATA:
         return runtime_static_address(handle->field);
     case HANDLE_STRING:
-        return runtime_intern_utf16(handle->text.data, handle->text.size / sizeof(uint16_t));
+        return runtime_intern_literal(user, handle->text.data, handle->text.size / sizeof(uint16_t));
     case HANDLE_FUNCTION:
         return (void *)handle->function->address;
     }

@@ -12,8 +12,8 @@ void *runtime_entry(Method *method);
 Method *runtime_method_from_entry(const void *entry);
 /* `method` itself, with the dictionary that shared code expects of a context argument. */
 Method *runtime_method_context(Method *method);
-/* The run-time value of a handle that has no placeholder. */
-void *runtime_handle_value(const IrHandle *handle);
+/* The run-time value of a handle that has no placeholder, for code of the lifetime `user`. */
+void *runtime_handle_value(const IrHandle *handle, Lifetime *user);
 
 /* Calls an exact method, not virtually. `arguments` point at the values, `this` first: the place that holds the
  * object's reference, or the struct's address. A struct result is copied to `result`, which is stack memory. */

@@ -5,6 +5,7 @@
 #include "platform/file.h"
 #include "platform/library.h"
 #include "runtime/binding.h"
+#include "runtime/collectible.h"
 #include "runtime/dispatch.h"
 #include "runtime/exception.h"
 #include "runtime/method.h"
@@ -219,6 +220,8 @@ static void *find_imported_library(Method *method, const char *name) {
     lock_acquire(&import_lock);
     map_put(&imported_libraries, POINTER_KEY(name), library);
     lock_release(&import_lock);
+    runtime_adopt_entry(request.module->lifetime, &import_lock, &imported_libraries,
+                        (MapEntry){POINTER_KEY(name), library});
     return library;
 }
 

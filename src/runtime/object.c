@@ -163,11 +163,10 @@ static Object *publish_type_object(Type *type, Object *object) {
 static COLD Object *make_type_object(Type *type) {
     Object *object = runtime_new(bound_type(&type_object_class));
     FIELD_OF(void *, object, type_object_handle) = type_to_handle(runtime_load(type));
-    GcGroup *group = runtime_type_group(type);
-    if (group) {
-        gc_store(bound_place(&type_object_keeper, object), runtime_group_keeper(group));
-        runtime_link_groups(type);
-        gc_group_add_roots(group, (void *)&type->auxiliary.type_object, sizeof(Object *));
+    Lifetime *lifetime = type_lifetime(type);
+    if (lifetime) {
+        gc_store(bound_place(&type_object_keeper, object), runtime_keeper(lifetime));
+        gc_group_add_roots(lifetime->group, (void *)&type->auxiliary.type_object, sizeof(Object *));
         return publish_type_object(type, object);
     }
     GcHandle root = gc_handle_new(GC_HANDLE_STRONG, object);

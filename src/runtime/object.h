@@ -48,6 +48,8 @@ void runtime_append_string(Text *text, const String *string); /* as UTF-8 */
 /* The one string with these contents that literals and String.Intern give. It is never collected. */
 String *runtime_intern_utf16(const void *utf16, size_t length);
 
+/* It stays interned for as long as any lifetime that has asked for it. */
+String *runtime_intern_literal(Lifetime *user, const void *utf16, size_t length);
 String *runtime_intern(String *string);
 String *runtime_find_interned(const void *utf16, size_t length); /* NULL when there is none */
 /* Appends a string that ends with a zero, as UTF-8. NULL appends nothing. */

@@ -33,12 +33,12 @@ static ModuleState module_state(Module *module) {
 
     Object *assembly = runtime_new(bound_type(&assembly_type));
     FIELD_OF(Module *, assembly, assembly_handle) = module;
-    gc_store(bound_place(&assembly_keeper, assembly), runtime_group_keeper(module->group));
+    gc_store(bound_place(&assembly_keeper, assembly), runtime_keeper(module->lifetime));
     Object *object = runtime_new(bound_type(&module_type));
     FIELD_OF(Module *, object, module_handle) = module;
     gc_store(bound_place(&module_assembly, object), assembly);
 
-    ModuleState *made = runtime_group_allocate(module->group, sizeof *made);
+    ModuleState *made = runtime_allocate_roots(module->lifetime, sizeof *made);
     *made = (ModuleState){.assembly = assembly, .module = object};
     if (__atomic_compare_exchange_n(&module->state, &state, made, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
         return *made;
@@ -65,7 +65,7 @@ Module *runtime_module_from_object(Object *runtime_module) {
 Object *runtime_method_object(Method *method) {
     Object *stub = runtime_new(bound_type(&method_stub_type));
     FIELD_OF(Method *, stub, method_stub_handle) = method;
-    gc_store(bound_place(&method_stub_keeper, stub), runtime_group_keeper(runtime_method_group(method)));
+    gc_store(bound_place(&method_stub_keeper, stub), runtime_keeper(method_lifetime(method)));
     return stub;
 }
 
@@ -86,7 +86,7 @@ Object *runtime_field_object(Type *owner, MdToken token) {
 
     Object *stub = runtime_new(bound_type(&field_stub_type));
     FIELD_OF(Field *, stub, field_stub_handle) = &fields.items[index];
-    gc_store(bound_place(&field_stub_keeper, stub), runtime_group_keeper(runtime_type_group(owner)));
+    gc_store(bound_place(&field_stub_keeper, stub), runtime_keeper(type_lifetime(owner)));
     return stub;
 }
 

@@ -32,6 +32,8 @@ typedef struct Program {
 typedef struct Engine {
     /* Called like the method, with the Method in the scratch register that trampolines and entry stubs set. */
     void (*entry)(void);
+    /* Rids its caches of the lifetimes that are over. */
+    void (*forget_unloaded)(void);
 } Engine;
 
 typedef struct Runtime {

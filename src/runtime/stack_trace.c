@@ -84,13 +84,13 @@ static void append_part(Object *exception, Object *part) {
 
 /* Reflection can reach a method through a trace, so the trace keeps it loaded. */
 static void append_keepers(Object *exception, const RawFrame *frames, size_t count) {
-    GcGroup *previous = NULL;
+    const Lifetime *previous = NULL;
     for (size_t i = 0; i < count; i++) {
-        GcGroup *group = frames[i].kind == FRAME_INTERPRETED ? runtime_method_group(frames[i].subject) : NULL;
-        Object *keeper = group && group != previous ? gc_group_keeper(group, NULL) : NULL;
+        const Lifetime *lifetime = frames[i].kind == FRAME_INTERPRETED ? method_lifetime(frames[i].subject) : NULL;
+        Object *keeper = lifetime && lifetime != previous ? gc_group_keeper(lifetime->group, NULL) : NULL;
         if (keeper) {
             append_part(exception, keeper);
-            previous = group;
+            previous = lifetime;
         }
     }
 }
@@ -159,6 +159,14 @@ TracedFrames stack_trace_of_thread(void) {
     return frames;
 }
 
+static void release_pdb(void *pdb) {
+    md_pdb_close(pdb);
+}
+
+static void release_file(void *file) {
+    file_unmap(*(const Bytes *)file);
+}
+
 static MdPdb *open_pdb(Module *module) {
     const MdImage *image = module_metadata(module);
     MdPdb *pdb = !module->symbols.size ? md_pdb_open_embedded(image)
@@ -169,12 +177,14 @@ static MdPdb *open_pdb(Module *module) {
     Arena arena = {0};
     const char *directory = path_directory(&arena, module->path);
     const char *stem = path_stem(&arena, module->path);
-    Bytes file;
+    Bytes *file = runtime_allocate(module->lifetime, sizeof *file);
     Error error;
-    if (file_map(path_join(&arena, directory, arena_format(&arena, "%s.pdb", stem)), &file, &error)) {
-        pdb = md_pdb_open(image, file);
-        if (!pdb)
-            file_unmap(file);
+    if (file_map(path_join(&arena, directory, arena_format(&arena, "%s.pdb", stem)), file, &error)) {
+        pdb = md_pdb_open(image, *file);
+        if (pdb)
+            lifetime_adopt(module->lifetime, file, 0, release_file);
+        else
+            file_unmap(*file);
     }
     arena_free(&arena);
     return pdb;
@@ -189,6 +199,9 @@ static const MdPdb *find_pdb(Module *module) {
         MdPdb *pdb = open_pdb(module);
         known = pdb ? (void *)pdb : (void *)module;
         map_put(&pdbs, POINTER_KEY(module), known);
+        runtime_adopt_entry(module->lifetime, &lock, &pdbs, (MapEntry){POINTER_KEY(module), known});
+        if (pdb)
+            lifetime_adopt(module->lifetime, pdb, 0, release_pdb);
     }
     lock_release(&lock);
     return known == module ? NULL : known;

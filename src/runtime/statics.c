@@ -4,6 +4,7 @@
 #include "runtime/collectible.h"
 #include "runtime/exception.h"
 #include "runtime/runtime.h"
+#include "support/array.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +22,10 @@ typedef struct ThreadChunk {
 _Thread_local ThreadStatics runtime_thread_statics_table;
 static _Thread_local ThreadChunk *thread_chunks;
 
+/* Guards what follows, and any thread's table while that grows. */
 static Lock statics_lock;
+static ARRAY(ThreadStatics *) tables;
+static ARRAY(uint32_t) free_indexes;
 static uint32_t last_thread_statics_index;
 
 static const StaticsLayout *layout_of(Type *type) {
@@ -31,8 +35,8 @@ static const StaticsLayout *layout_of(Type *type) {
 static COLD uint8_t *allocate_statics(Type *type) {
     const StaticsLayout *layout = layout_of(type);
     size_t size = align_up(MAX(layout->size, 1U), BLOCK_ALIGNMENT);
-    uint8_t *statics = layout->holds_references ? runtime_group_allocate(runtime_type_group(type), size)
-                                                : loader_allocate(&runtime_loader, size);
+    uint8_t *statics = layout->holds_references ? runtime_allocate_roots(type_lifetime(type), size)
+                                                : runtime_allocate(type_lifetime(type), size);
     if (layout->initial.size)
         memcpy(statics, layout->initial.data, layout->initial.size);
     uint8_t *earlier = NULL;
@@ -47,7 +51,6 @@ uint8_t *runtime_statics(Type *type) {
 }
 
 static uint8_t *allocate_thread_block(size_t size) {
-    size = align_up(MAX(size, 1U), BLOCK_ALIGNMENT);
     ThreadChunk *chunk = thread_chunks;
     if (!chunk || size > chunk->size - chunk->used) {
         size_t chunk_size = MAX(size, (size_t)THREAD_CHUNK_SIZE);
@@ -61,29 +64,61 @@ static uint8_t *allocate_thread_block(size_t size) {
     return chunk->data + chunk->used - size;
 }
 
-static uint32_t thread_statics_index(Type *type) {
+static void release_index(void *argument) {
+    uint32_t index = ((const Type *)argument)->thread_statics_index;
     lock_acquire(&statics_lock);
-    if (!type->thread_statics_index)
-        STORE_RELEASE(type->thread_statics_index, ++last_thread_statics_index);
+    ARRAY_EACH (table, &tables)
+        if (index < (*table)->count)
+            (*table)->blocks[index] = NULL;
+    ARRAY_PUSH(NULL, &free_indexes, index);
     lock_release(&statics_lock);
-    return type->thread_statics_index;
 }
 
-static COLD uint8_t *allocate_thread_statics(Type *type) {
-    uint32_t size = layout_of(type)->thread_size;
-    size_t index = thread_statics_index(type);
+static void grow_table(ThreadStatics *table, size_t count) {
+    if (!table->count)
+        ARRAY_PUSH(NULL, &tables, table);
+    table->blocks = memory_resize((void *)table->blocks, count * sizeof(uint8_t *));
+    memset((void *)(table->blocks + table->count), 0, (count - table->count) * sizeof(uint8_t *));
+    table->count = count;
+}
+
+/* The type's place in this thread's table. */
+static uint8_t **block_place(Type *type) {
     ThreadStatics *table = &runtime_thread_statics_table;
-    if (index >= table->count) {
-        size_t count = 2 * index + 8;
-        table->blocks = memory_resize((void *)table->blocks, count * sizeof(uint8_t *));
-        memset((void *)(table->blocks + table->count), 0, (count - table->count) * sizeof(uint8_t *));
-        table->count = count;
-    }
-    /* A block among the thread's own roots would keep a collectible type loaded. */
-    GcGroup *group = runtime_type_group(type);
-    table->blocks[index] =
-        group ? runtime_group_allocate(group, align_up(MAX(size, 1U), BLOCK_ALIGNMENT)) : allocate_thread_block(size);
-    return table->blocks[index];
+    lock_acquire(&statics_lock);
+    bool is_first = !type->thread_statics_index;
+    if (is_first)
+        STORE_RELEASE(type->thread_statics_index,
+                      free_indexes.count ? ARRAY_POP(&free_indexes) : ++last_thread_statics_index);
+    size_t index = type->thread_statics_index;
+    if (index >= table->count)
+        grow_table(table, 2 * index + 8);
+    lock_release(&statics_lock);
+    if (is_first)
+        lifetime_adopt(type_lifetime(type), type, 0, release_index);
+    return &table->blocks[index];
+}
+
+/* A block among the thread's own roots would keep a collectible type loaded. */
+static COLD uint8_t *allocate_thread_statics(Type *type) {
+    size_t size = align_up(MAX(layout_of(type)->thread_size, 1U), BLOCK_ALIGNMENT);
+    Lifetime *lifetime = type_lifetime(type);
+    uint8_t *block = lifetime ? runtime_allocate_roots(lifetime, size) : allocate_thread_block(size);
+    return *block_place(type) = block;
+}
+
+ThreadStatics runtime_swap_thread_statics(ThreadStatics other) {
+    ThreadStatics *table = &runtime_thread_statics_table;
+    lock_acquire(&statics_lock);
+    ThreadStatics own = *table;
+    for (uint32_t i = 0; i < tables.count; i++)
+        if (tables.items[i] == table)
+            tables.items[i] = ARRAY_POP(&tables);
+    *table = other;
+    if (other.count)
+        ARRAY_PUSH(NULL, &tables, table);
+    lock_release(&statics_lock);
+    return own;
 }
 
 uint8_t *runtime_thread_statics(Type *type) {
@@ -93,8 +128,7 @@ uint8_t *runtime_thread_statics(Type *type) {
 }
 
 void runtime_free_thread_statics(void) {
-    free((void *)runtime_thread_statics_table.blocks);
-    runtime_thread_statics_table = (ThreadStatics){0};
+    free((void *)runtime_swap_thread_statics((ThreadStatics){0}).blocks);
     while (thread_chunks) {
         ThreadChunk *chunk = thread_chunks;
         thread_chunks = chunk->previous;

@@ -25,3 +25,6 @@ typedef struct ThreadStatics {
 } ThreadStatics;
 
 extern _Thread_local ThreadStatics runtime_thread_statics_table;
+
+/* Gives this thread another table, and returns the one that it had. */
+ThreadStatics runtime_swap_thread_statics(ThreadStatics other);

@@ -4,10 +4,18 @@
 #include "support/hash.h"
 #include "support/map.h"
 #include "support/unicode.h"
+#include "types/lifetime.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-/* Interned strings by the hash of their contents. Each is kept alive by a handle. */
+typedef struct Interned {
+    GcHandle string;
+    uint64_t hash;
+    uint64_t user_count; /* of requests whose lifetimes have not been freed */
+} Interned;
+
+/* By the hash of their contents. */
 static Map interned;
 static Lock intern_lock;
 
@@ -49,39 +57,60 @@ void runtime_append_utf16z(Text *text, const uint16_t *utf16) {
 }
 
 static bool has_contents(const void *value, const void *wanted) {
-    const String *string = value;
+    const String *string = (const String *)*((const Interned *)value)->string;
     const Bytes *contents = wanted;
     return (size_t)string->length * sizeof(uint16_t) == contents->size &&
            (!contents->size || memcmp(string->characters, contents->data, contents->size) == 0);
 }
 
-/* Adds `candidate`, unless that is NULL, when no string has these contents. */
-static String *find_or_add(const void *utf16, size_t length, String *candidate) {
-    String *string = image_find_literal(utf16, length);
-    if (string)
-        return string;
-    Bytes contents = {utf16, length * sizeof(uint16_t)};
-    uint64_t hash = hash_bytes(contents.data, contents.size);
+static void release_interned(void *argument) {
+    Interned *entry = argument;
     lock_acquire(&intern_lock);
-    string = map_find(&interned, hash, has_contents, &contents);
-    if (!string && candidate) {
-        string = candidate;
-        gc_handle_new(GC_HANDLE_STRONG, (Object *)string);
-        map_add(&interned, hash, string);
+    if (!--entry->user_count) {
+        map_remove_entry(&interned, (MapEntry){entry->hash, entry});
+        gc_handle_free(entry->string);
+        free(entry);
     }
     lock_release(&intern_lock);
-    return string;
+}
+
+/* Counts a use of the string that has these contents. When there is none it adds `candidate`, unless that is NULL. */
+static String *use_or_add(Lifetime *user, Bytes contents, String *candidate) {
+    String *string = image_find_literal(contents.data, contents.size / sizeof(uint16_t));
+    if (string)
+        return string;
+    uint64_t hash = hash_bytes(contents.data, contents.size);
+    lock_acquire(&intern_lock);
+    Interned *entry = map_find(&interned, hash, has_contents, &contents);
+    if (!entry && candidate) {
+        entry = memory_allocate(sizeof *entry);
+        *entry = (Interned){.string = gc_handle_new(GC_HANDLE_STRONG, (Object *)candidate), .hash = hash};
+        map_add(&interned, hash, entry);
+    }
+    if (entry)
+        entry->user_count++;
+    lock_release(&intern_lock);
+    if (!entry)
+        return NULL;
+    lifetime_adopt(user, entry, 0, release_interned);
+    return (String *)*entry->string;
 }
 
 String *runtime_find_interned(const void *utf16, size_t length) {
-    return find_or_add(utf16, length, NULL);
+    return use_or_add(NULL, (Bytes){utf16, length * sizeof(uint16_t)}, NULL);
 }
 
 String *runtime_intern(String *string) {
-    return find_or_add(string->characters, (size_t)string->length, string);
+    return use_or_add(NULL, (Bytes){(const uint8_t *)string->characters, (size_t)string->length * sizeof(uint16_t)},
+                      string);
+}
+
+String *runtime_intern_literal(Lifetime *user, const void *utf16, size_t length) {
+    Bytes contents = {utf16, length * sizeof(uint16_t)};
+    String *string = use_or_add(user, contents, NULL);
+    return string ? string : use_or_add(user, contents, runtime_string_from_utf16(utf16, length));
 }
 
 String *runtime_intern_utf16(const void *utf16, size_t length) {
-    String *string = runtime_find_interned(utf16, length);
-    return string ? string : runtime_intern(runtime_string_from_utf16(utf16, length));
+    return runtime_intern_literal(NULL, utf16, length);
 }

@@ -1,7 +1,7 @@
 /* What the runtime remembers about the few types that need more than a Type holds. */
 #pragma once
 
-#include "runtime/runtime.h"
+#include "runtime/collectible.h"
 
 typedef struct TypeState {
     struct Initializer *initializer; /* the thread that is running the class constructor */
@@ -17,7 +17,7 @@ static inline TypeState *runtime_type_state(Type *type) {
     TypeState *state = LOAD_ACQUIRE(type->runtime_state);
     if (LIKELY(state))
         return state;
-    TypeState *fresh = loader_allocate(&runtime_loader, sizeof *fresh);
+    TypeState *fresh = runtime_allocate(type_lifetime(type), sizeof *fresh);
     bool is_first =
         __atomic_compare_exchange_n(&type->runtime_state, &state, fresh, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
     return is_first ? fresh : state;

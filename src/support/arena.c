@@ -9,13 +9,15 @@ enum { ALIGNMENT = 16, SMALLEST_CHUNK = 2048, LARGEST_CHUNK = 256 * 1024 };
 
 typedef struct ArenaChunk {
     struct ArenaChunk *previous;
+    size_t size;
     _Alignas(ALIGNMENT) uint8_t data[];
 } ArenaChunk;
 
 static uint8_t *add_chunk(Arena *arena, size_t size) {
     ArenaChunk *chunk = memory_resize(NULL, sizeof(ArenaChunk) + size);
     chunk->previous = arena->chunks;
-    arena->chunks = chunk;
+    chunk->size = size;
+    STORE_RELEASE(arena->chunks, chunk);
     arena->reserved += size;
     return chunk->data;
 }
@@ -57,6 +59,13 @@ char *arena_format(Arena *arena, const char *format, ...) {
     vsnprintf(text, size, format, arguments);
     va_end(arguments);
     return text;
+}
+
+bool arena_any_chunk(const Arena *arena, BlockTest *test) {
+    for (const ArenaChunk *chunk = arena->chunks; chunk; chunk = chunk->previous)
+        if (test(chunk->data, chunk->size))
+            return true;
+    return false;
 }
 
 void arena_free(Arena *arena) {

@@ -16,6 +16,9 @@ void *arena_allocate(Arena *arena, size_t size) __attribute__((returns_nonnull))
 void *arena_copy(Arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));
 char *arena_string(Arena *arena, const char *text) __attribute__((returns_nonnull));
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2) __attribute__((returns_nonnull));
+typedef bool BlockTest(const void *start, size_t size);
+/* Whether `test` accepts any of its chunks. The arena's thread may have been stopped in the middle of allocating. */
+bool arena_any_chunk(const Arena *arena, BlockTest *test);
 /* Leaves the arena empty and usable. */
 void arena_free(Arena *arena);
 

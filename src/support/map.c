@@ -64,8 +64,7 @@ void map_put(Map *map, uint64_t key, void *value) {
 }
 
 /* The entries that follow are placed again, since the hole would hide those that probed past it. */
-void map_remove(Map *map, uint64_t key) {
-    MapEntry *entry = find_entry(map, key, NULL, NULL);
+static void vacate(Map *map, MapEntry *entry) {
     if (!entry)
         return;
     entry->value = NULL;
@@ -77,6 +76,18 @@ void map_remove(Map *map, uint64_t key) {
         map->count--;
         place(map, moved);
     }
+}
+
+void map_remove(Map *map, uint64_t key) {
+    vacate(map, find_entry(map, key, NULL, NULL));
+}
+
+static bool is_same(const void *value, const void *wanted) {
+    return value == wanted;
+}
+
+void map_remove_entry(Map *map, MapEntry entry) {
+    vacate(map, find_entry(map, entry.key, is_same, entry.value));
 }
 
 MapEntry *map_next(const Map *map, MapEntry *previous) {

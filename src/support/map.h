@@ -28,6 +28,8 @@ void map_remove(Map *map, uint64_t key);
 void *map_find(const Map *map, uint64_t key, MapMatch *matches, const void *wanted);
 /* Keeps any other values under the key. */
 void map_add(Map *map, uint64_t key, void *value);
+/* Removes that one value of the key, if it has it. */
+void map_remove_entry(Map *map, MapEntry entry);
 void map_free(Map *map);
 
 #define POINTER_KEY(pointer) ((uint64_t)(uintptr_t)(pointer))

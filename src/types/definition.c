@@ -44,7 +44,7 @@ static bool extends_value_type(Module *module, const MdImage *image, MdToken tok
 
 Definition *definition_create(Module *module, MdToken token) {
     const MdImage *image = module_metadata(module);
-    Definition *definition = ARENA_NEW(loader_arena(module->loader), Definition);
+    Definition *definition = ARENA_NEW(module_arena(module), Definition);
     definition->module = module;
     definition->image = image;
     definition->token = token;
@@ -157,7 +157,7 @@ static bool find_ancestors(Definition *definition, Error *error) {
     const char *objection = parent_objection(definition, parent);
     if (objection)
         return fail_definition(error, definition, objection, NULL);
-    TypeList ancestors = {ARENA_ARRAY(loader_arena(loader), Type *, base->ancestors.count + 1),
+    TypeList ancestors = {ARENA_ARRAY(module_arena(definition->module), Type *, base->ancestors.count + 1),
                           base->ancestors.count + 1};
     ancestors.items[0] = parent;
     for (uint32_t i = 1; i < ancestors.count; i++)
@@ -230,7 +230,7 @@ static bool find_interfaces(Definition *definition, Error *error) {
     InterfaceMap map = {0};
     bool succeeded = gather_interfaces(definition, &map, error);
     if (succeeded && map.count) {
-        Arena *arena = loader_arena(definition->module->loader);
+        Arena *arena = module_arena(definition->module);
         definition->interfaces = (TypeList){ARENA_ARRAY(arena, Type *, map.count), map.count};
         definition->declares_interface = ARENA_ARRAY(arena, bool, map.count);
         for (uint32_t i = 0; i < map.count; i++) {

@@ -114,7 +114,7 @@ static MemberRow find_implementation(Definition *definition, uint32_t index, con
 }
 
 MemberRow definition_implementation(Definition *definition, uint32_t index, const Virtual *method) {
-    Arena *arena = loader_arena(definition->module->loader);
+    Arena *arena = module_arena(definition->module);
     if (!definition->implementations)
         definition->implementations = ARENA_ARRAY(arena, Implementation *, definition->interfaces.count);
     if (!definition->implementations[index])

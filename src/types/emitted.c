@@ -109,11 +109,6 @@ bool fail_incomplete_type(Error *error, Module *module, MdToken token) {
 
 /* References. */
 
-bool module_imports(Module *module, const Module *home) {
-    HOLD_LOADER(module->loader);
-    return map_get(&module->details->emitted->references, POINTER_KEY(home)) != NULL;
-}
-
 static MdToken import_assembly(Module *module, Module *home) {
     Map *references = &module->details->emitted->references;
     MdToken token = value_as_token(map_get(references, POINTER_KEY(home)));

@@ -18,8 +18,6 @@ MdToken module_declare_type(Module *module, MdToken enclosing, MdTypeName name);
 /* <Module> is usable from the start, and has its members once it is complete. */
 void module_complete_type(Module *module, MdToken type);
 
-/* Whether it has an AssemblyRef for `home`. */
-bool module_imports(Module *module, const Module *home);
 /* The token by which `module` names a type of `home`. `enclosing` is 0, or such a token for the enclosing type. */
 MdToken module_import_type(Module *module, Module *home, MdToken enclosing, MdTypeName name, Error *error);
 /* A MemberRef of `module`, on its type `parent`, for a MethodDef or a Field of `home`. */

@@ -26,7 +26,7 @@ FieldList type_fields(Type *type) {
         return (FieldList){details->fields, details->field_count};
     const MdImage *image = module_metadata(type->module);
     MdRange rows = md_fields(image, type->token);
-    Field *fields = ARENA_ARRAY(loader_arena(type_loader(type)), Field, rows.count);
+    Field *fields = ARENA_ARRAY(type_arena(type), Field, rows.count);
     for (uint32_t i = 0; i < rows.count; i++) {
         MdToken token = md_range_at(rows, i);
         uint32_t attributes = md_get(image, token, MD_FIELD_FLAGS);
@@ -92,7 +92,7 @@ bool field_data(Field *field, Bytes *data, Error *error) {
         return true;
     void *copy = map_get(&module->details->members, field->token);
     if (!copy) {
-        copy = arena_copy(loader_arena(module->loader), data->data, data->size);
+        copy = arena_copy(module_arena(module), data->data, data->size);
         map_put(&module->details->members, field->token, copy);
     }
     data->data = copy;
@@ -147,7 +147,7 @@ const StaticsLayout *type_statics_layout(Type *type, Error *error) {
         return details->statics;
     FieldList fields = type_fields(type);
     StaticsLayout layout = {0};
-    if (!place_initialized_statics(fields, &layout, loader_arena(loader), error))
+    if (!place_initialized_statics(fields, &layout, type_arena(type), error))
         return NULL;
     ARRAY_EACH (field, &fields) {
         bool needs_place =
@@ -157,5 +157,5 @@ const StaticsLayout *type_statics_layout(Type *type, Error *error) {
     }
     layout.size = align_up(layout.size, TARGET_POINTER_SIZE);
     layout.thread_size = align_up(layout.thread_size, TARGET_POINTER_SIZE);
-    return details->statics = arena_copy(loader_arena(loader), &layout, sizeof layout);
+    return details->statics = arena_copy(type_arena(type), &layout, sizeof layout);
 }

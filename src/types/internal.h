@@ -18,6 +18,7 @@
 #include "support/map.h"
 #include "support/text.h"
 #include "types/abi.h"
+#include "types/lifetime.h"
 #include "types/member.h"
 
 enum {
@@ -43,17 +44,16 @@ typedef struct Attempt {
 } Attempt;
 
 typedef struct LoaderDetails {
-    Arena arena;
-    Map types;               /* by hash */
-    Map methods;             /* by hash */
+    Lifetime lasting; /* what a NULL one stands for */
+    uint64_t lifetime_count;
+    Map copies;              /* by hash; see loader_intern_bytes */
     Map shapes;              /* by hash */
-    ARRAY(Module *) modules; /* those that are open */
+    ARRAY(Module *) modules; /* those that are open, and cannot be unloaded */
     TypeArray scratch;       /* a stack of the argument lists being gathered */
     TypeArray loading;       /* what the type_load in progress will publish */
     uint32_t recursion;
     Attempt *attempt;       /* of the thread that holds the lock; may be NULL */
     uint32_t put_off_count; /* of references from modules that have a context */
-    uint64_t dynamic_method_count;
     struct Definition *known[KNOWN_TYPE_COUNT];
 } LoaderDetails;
 
@@ -147,6 +147,7 @@ typedef struct Storage {
 } Storage;
 
 typedef struct TypeDetails {
+    Lifetime *lifetime;
     Definition *definition;
     const Layout *layout;
     Field *fields;
@@ -159,6 +160,7 @@ typedef struct TypeDetails {
 
 /* Each pointer is published with a release, so that it may be read without the lock. */
 typedef struct MethodDetails {
+    Lifetime *lifetime;
     const Signature *signature;
     Method *canonical;
     const Shape *shape;
@@ -194,8 +196,25 @@ static inline void loader_unlock(Loader **loader) {
     lock_release(&(*loader)->lock);
 }
 
+static inline Lifetime *lifetime_or_lasting(Loader *loader, Lifetime *lifetime) {
+    return lifetime ? lifetime : &loader->details->lasting;
+}
+
+/* Only for what names nothing that can be unloaded. */
 static inline Arena *loader_arena(Loader *loader) {
-    return &loader->details->arena;
+    return &loader->details->lasting.arena;
+}
+
+static inline Arena *module_arena(const Module *module) {
+    return &lifetime_or_lasting(module->loader, module->lifetime)->arena;
+}
+
+static inline Arena *type_arena(const Type *type) {
+    return &lifetime_or_lasting(type_loader(type), type_lifetime(type))->arena;
+}
+
+static inline Arena *method_arena(const Method *method) {
+    return &lifetime_or_lasting(type_loader(method->owner), method_lifetime(method))->arena;
 }
 
 static inline TypeList type_arguments(const Type *type) {
@@ -236,6 +255,10 @@ Type *loader_identify_known(Loader *loader, KnownType known);
 KnownType known_from_element(uint8_t element);
 /* Needs no lock. */
 bool row_is_known(Module *module, MdToken token, KnownType known);
+
+/* lifetime.c */
+/* Of `lifetime` and those of the arguments. */
+Lifetime *lifetime_newest(Lifetime *lifetime, TypeList arguments);
 
 /* reference.c */
 /* Takes the lock. */

@@ -24,6 +24,7 @@ typedef struct Item {
 
 typedef struct Plan {
     const Definition *definition;
+    Arena *arena;         /* the type's */
     const Layout *parent; /* never NULL */
     ARRAY(Item) items;
     uint32_t packing;
@@ -366,7 +367,7 @@ static void find_parts(const Plan *plan, Layout *layout) {
 
 static const Layout *record_layout(const Plan *plan, bool is_sequential) {
     const Definition *definition = plan->definition;
-    Arena *arena = loader_arena(definition->module->loader);
+    Arena *arena = plan->arena;
     Layout *layout = ARENA_NEW(arena, Layout);
     layout->size = plan->size * plan->repeat;
     layout->alignment = MAX(plan->alignment, definition->forced_alignment);
@@ -427,7 +428,8 @@ static const Layout *compute_layout(Type *type, Error *error) {
         return NULL;
     if (definition->traits & TRAIT_INTERFACE && !md_fields(definition->image, definition->token).count)
         return &empty_layout;
-    Plan plan = {.definition = definition, .packing = DEFAULT_PACKING, .repeat = 1, .alignment = 1};
+    Plan plan = {
+        .definition = definition, .arena = type_arena(type), .packing = DEFAULT_PACKING, .repeat = 1, .alignment = 1};
     plan.parent = parent_layout(type, definition, error);
     const Layout *layout = plan.parent ? carry_out(&plan, type, error) : NULL;
     ARRAY_FREE(&plan.items);

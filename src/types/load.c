@@ -73,7 +73,7 @@ static bool fill_supertypes(Type *type, const Definition *definition, Error *err
     type->interfaces = definition->interfaces.items;
     if (!type->argument_count || !type->interface_count)
         return true;
-    type->interfaces = ARENA_ARRAY(loader_arena(type_loader(type)), Type *, type->interface_count);
+    type->interfaces = ARENA_ARRAY(type_arena(type), Type *, type->interface_count);
     for (uint32_t i = 0; i < type->interface_count; i++)
         if (!(type->interfaces[i] = type_substitute(definition->interfaces.items[i], context, error)))
             return false;

@@ -1,4 +1,5 @@
 /* The loader's life, the opening of modules, and CoreLib's types by name. */
+#include "support/hash.h"
 #include "types/internal.h"
 
 #include <string.h>
@@ -13,7 +14,8 @@ bool loader_start(Loader *loader, const Target *target, LoaderHost host, Error *
     return loader->corelib != NULL;
 }
 
-static void close_module(Module *module) {
+static void close_module(void *argument) {
+    Module *module = argument;
     md_close(module->details->image);
     if (module->details->emitted)
         emitted_module_free(module->details->emitted);
@@ -32,17 +34,34 @@ void loader_free(Loader *loader) {
     ARRAY_FREE(&details->modules);
     ARRAY_FREE(&details->scratch);
     ARRAY_FREE(&details->loading);
-    map_free(&details->types);
-    map_free(&details->methods);
+    map_free(&details->lasting.types);
+    map_free(&details->lasting.methods);
+    map_free(&details->copies);
     map_free(&details->shapes);
-    arena_free(&details->arena);
+    arena_free(&details->lasting.arena);
     free(details);
     *loader = (Loader){0};
 }
 
 void *loader_allocate(Loader *loader, size_t size) {
+    return lifetime_allocate(loader, NULL, size);
+}
+
+static bool has_content(const void *copy, const void *wanted) {
+    const Bytes *a = copy, *b = wanted;
+    return a->size == b->size && (!a->size || memcmp(a->data, b->data, a->size) == 0);
+}
+
+Bytes loader_intern_bytes(Loader *loader, Bytes bytes) {
+    uint64_t hash = hash_bytes(bytes.data, bytes.size);
     HOLD_LOADER(loader);
-    return arena_allocate(loader_arena(loader), size);
+    Bytes *copy = map_find(&loader->details->copies, hash, has_content, &bytes);
+    if (!copy) {
+        copy = ARENA_NEW(loader_arena(loader), Bytes);
+        *copy = (Bytes){arena_copy(loader_arena(loader), bytes.data, bytes.size), bytes.size};
+        map_add(&loader->details->copies, hash, copy);
+    }
+    return *copy;
 }
 
 Module *loader_find_module(Loader *loader, const char *name, const char *culture, Error *error) {
@@ -55,10 +74,13 @@ Module *loader_find_module(Loader *loader, const char *name, const char *culture
 }
 
 void module_attach_image(Module *module, MdImage *image, struct EmittedModule *emitted) {
-    ModuleDetails *details = ARENA_NEW(loader_arena(module->loader), ModuleDetails);
+    ModuleDetails *details = ARENA_NEW(module_arena(module), ModuleDetails);
     details->image = image;
     details->emitted = emitted;
-    ARRAY_PUSH(NULL, &module->loader->details->modules, module);
+    if (module->lifetime)
+        lifetime_adopt(module->lifetime, module, 0, close_module);
+    else
+        ARRAY_PUSH(NULL, &module->loader->details->modules, module);
     STORE_RELEASE(module->details, details);
 }
 

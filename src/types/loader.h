@@ -1,6 +1,7 @@
 /* The loader turns metadata into Types, Methods and Fields. One loader serves the compiler and the runtime.
  *
- * Everything it returns is unique, so pointers compare by identity, and lives as long as the loader.
+ * Everything it returns is unique, so pointers compare by identity, and lives as long as the loader, unless
+ * it can be unloaded (lifetime.h).
  * All of types/ may be called from any thread, and never throws. Only LoaderHost's ask_ functions run managed code. A
  * function that takes an Error returns NULL or false after filling it. */
 #pragma once
@@ -13,6 +14,7 @@
 #include "types/target.h"
 
 typedef struct Loader Loader;
+typedef struct Lifetime Lifetime;
 typedef struct Type Type;
 typedef struct Method Method;
 typedef struct Field Field;
@@ -33,7 +35,7 @@ typedef struct Module {
     bool is_dynamic; /* Reflection.Emit made it */
     uint32_t load_order;
     struct LoadContext *context; /* NULL for the default one; otherwise only the host resolves its references */
-    struct GcGroup *group;       /* NULL unless it can be unloaded */
+    Lifetime *lifetime;          /* NULL unless it can be unloaded */
 
     struct ModuleDetails *details; /* the loader's own; made on first use */
     struct ModuleState *state;     /* the runtime's own */
@@ -71,6 +73,8 @@ MUST_USE bool loader_start(Loader *loader, const Target *target, LoaderHost host
 void loader_free(Loader *loader);
 /* Zeroed memory that lives as long as the loader. */
 void *loader_allocate(Loader *loader, size_t size);
+/* A copy that lives as long as the loader. Equal bytes share one. */
+Bytes loader_intern_bytes(Loader *loader, Bytes bytes);
 /* Opened and ready for module_metadata. */
 Module *loader_find_module(Loader *loader, const char *name, const char *culture, Error *error);
 /* Loaded. A CoreLib that lacks the type is fatal. */

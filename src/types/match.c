@@ -215,6 +215,16 @@ static bool search(Module *module, MdToken reference, Definition *parent, Member
     return out->token || fail_missing_member(error, parent->type, module, reference);
 }
 
+/* Whether the MemberRef's parent is `!n` or `!!n`, and so may be of a module that this one knows nothing of. */
+static bool names_parameter(Module *module, MdToken reference) {
+    const MdImage *image = module_metadata(module);
+    MdToken parent = md_get(image, reference, MD_MEMBER_REF_CLASS);
+    if (md_token_table(parent) != MD_TABLE_TYPE_SPEC)
+        return false;
+    MdReader reader = md_reader(md_get_blob(image, parent, MD_TYPE_SPEC_SIGNATURE));
+    return md_read_u8(&reader) != MD_ELEMENT_GENERICINST;
+}
+
 bool find_referenced_member(Module *module, MdToken reference, Definition *parent, MemberRow *out, Error *error) {
     ReferenceTarget *target = map_get(&module->details->members, reference);
     if (target && target->parent == parent) { /* The parent varies when the MemberRef gives it as `!n`. */
@@ -224,8 +234,10 @@ bool find_referenced_member(Module *module, MdToken reference, Definition *paren
     uint32_t put_off_count = module->loader->details->put_off_count;
     if (!search(module, reference, parent, out, error) || !nothing_was_put_off(module, put_off_count, error))
         return false;
+    if (!lifetime_may_point(module->lifetime, parent->module->lifetime) && names_parameter(module, reference))
+        return true;
     if (!target) {
-        target = ARENA_NEW(loader_arena(module->loader), ReferenceTarget);
+        target = ARENA_NEW(module_arena(module), ReferenceTarget);
         map_put(&module->details->members, reference, target);
     }
     *target = (ReferenceTarget){parent, *out};

@@ -1,6 +1,7 @@
 /* Methods and fields, and the tokens and signatures that name them. Owners are always loaded. */
 #pragma once
 
+#include "support/arena.h"
 #include "types/type.h"
 
 /* Every kind but the first has a body that kiln supplies; a variant has the owner, token and arguments of the method
@@ -94,10 +95,10 @@ Method *method_variant(Method *method, MethodKind kind); /* METHOD_DECLARED undo
 Method *method_of_array(Type *array, MethodKind kind, uint32_t constructor_parameters);
 /* Static, and as CoreLib calls it: void (ref byte fields, nint native, int operation, ref object cleanupList). */
 Method *method_of_struct_marshalling(Type *owner);
-/* A new static METHOD_DYNAMIC on the module's <Module> type. `name` is copied; `signature` must live as long as the
- * loader. `payload` is the caller's own. */
-Method *method_create_dynamic(Module *module, const char *name, const Signature *signature, void *payload,
-                              Error *error);
+/* A new static METHOD_DYNAMIC on the module's <Module> type. `name` is copied. `lifetime` is the method's
+ * own, and `signature` lies in it. `payload` is the caller's. */
+Method *method_create_dynamic(Module *module, Lifetime *lifetime, const char *name, const Signature *signature,
+                              void *payload, Error *error);
 void *method_dynamic_payload(const Method *method);
 /* The same method on the definition of its owner, and not instantiated. */
 Method *method_definition(Method *method);
@@ -130,7 +131,7 @@ Field *resolve_field(Module *module, MdToken token, GenericContext context, Erro
 bool token_is_field(Module *module, MdToken token);
 
 /* Signature blobs. ELEMENT_TYPE_INTERNAL is accepted only when `module` is NULL or `trusted` is set.
- * Results live as long as the loader. */
+ * Lists are allocated from `arena`, under the loader's lock. */
 typedef struct SignatureScope {
     Loader *loader;
     Module *module;
@@ -145,7 +146,8 @@ typedef struct Local {
 
 /* Steps `blob` past the type. */
 Type *resolve_type_signature(SignatureScope scope, Bytes *blob, Error *error);
-const Signature *resolve_method_signature(SignatureScope scope, Bytes blob, Error *error);
+const Signature *resolve_method_signature(SignatureScope scope, Bytes blob, Arena *arena, Error *error);
 /* Compares two members' blobs as they are written: modifiers count, and !n equals only !n. */
 bool signature_blobs_match(Module *left_module, Bytes left, Module *right_module, Bytes right);
-MUST_USE bool resolve_locals(SignatureScope scope, Bytes blob, Local **locals, uint32_t *count, Error *error);
+MUST_USE bool resolve_locals(SignatureScope scope, Bytes blob, Arena *arena, Local **locals, uint32_t *count,
+                             Error *error);

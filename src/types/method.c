@@ -51,13 +51,16 @@ static bool has_key(const void *value, const void *wanted) {
            type_lists_equal(method_arguments(method), key->arguments);
 }
 
-static Method *create_method(const MethodKey *key, uint64_t hash) {
+static Method *create_method(const MethodKey *key, Lifetime *lifetime, uint64_t hash) {
     struct {
         Method method;
         MethodDetails details;
         Type *arguments[];
     } *block =
-        arena_allocate(loader_arena(type_loader(key->owner)), sizeof *block + key->arguments.count * sizeof(Type *));
+        lifetime_allocate(type_loader(key->owner), lifetime, sizeof *block + key->arguments.count * sizeof(Type *));
+    block->details.lifetime = lifetime;
+    lifetime_need(lifetime, type_lifetime(key->owner));
+    lifetime_need_types(lifetime, key->arguments);
     Method *method = &block->method;
     *method = (Method){
         .owner = key->owner,
@@ -89,7 +92,9 @@ static Method *intern(const MethodKey *key) {
     Loader *loader = type_loader(key->owner);
     HOLD_LOADER(loader);
     uint64_t hash = hash_key(key);
-    Method *method = map_find(&loader->details->methods, hash, has_key, key);
+    Lifetime *lifetime = lifetime_newest(type_lifetime(key->owner), key->arguments);
+    Map *methods = &lifetime_or_lasting(loader, lifetime)->methods;
+    Method *method = map_find(methods, hash, has_key, key);
     if (method)
         return method;
     if (loader->host.find_prebuilt_method) {
@@ -97,8 +102,8 @@ static Method *intern(const MethodKey *key) {
         if (method && has_key(method, key))
             return method;
     }
-    method = create_method(key, hash);
-    map_add(&loader->details->methods, hash, method);
+    method = create_method(key, lifetime, hash);
+    map_add(methods, hash, method);
     return method;
 }
 
@@ -196,18 +201,18 @@ Method *array_find_method(Type *array, const char *name, uint32_t parameter_coun
     return NULL;
 }
 
-Method *method_create_dynamic(Module *module, const char *name, const Signature *signature, void *payload,
-                              Error *error) {
+Method *method_create_dynamic(Module *module, Lifetime *lifetime, const char *name, const Signature *signature,
+                              void *payload, Error *error) {
     Loader *loader = module->loader;
     HOLD_LOADER(loader);
     Definition *global = module_open(module, error) ? module_global_definition(module, error) : NULL;
     Type *owner = global ? definition_type(global, error) : NULL;
     if (!owner || !type_load(owner, error))
         return NULL;
-    DynamicMethod *dynamic = ARENA_NEW(loader_arena(loader), DynamicMethod);
-    *dynamic = (DynamicMethod){arena_string(loader_arena(loader), name), payload};
+    DynamicMethod *dynamic = ARENA_NEW(&lifetime->arena, DynamicMethod);
+    *dynamic = (DynamicMethod){arena_string(&lifetime->arena, name), payload};
     MethodKey key = {owner, 0, METHOD_DYNAMIC, {0}};
-    Method *method = create_method(&key, hash_combine(hash_key(&key), ++loader->details->dynamic_method_count));
+    Method *method = create_method(&key, lifetime, hash_combine(hash_key(&key), lifetime->order));
     method->details->dynamic = dynamic;
     method->details->signature = signature;
     return method;
@@ -264,32 +269,33 @@ static const Signature *array_method_signature(const Method *method, Error *erro
         (!(result = type_make(TYPE_BYREF, element, 0, error)) || !type_load(result, error)))
         return NULL;
     uint32_t index_count = method->kind == METHOD_ARRAY_CONSTRUCTOR ? method->token : method->owner->number;
-    Type **parameters = ARENA_ARRAY(loader_arena(loader), Type *, index_count + 1);
+    Type **parameters = ARENA_ARRAY(method_arena(method), Type *, index_count + 1);
     for (uint32_t i = 0; i < index_count; i++)
         parameters[i] = loader_known(loader, KNOWN_INT32);
     parameters[index_count] = element;
     Signature signature = {result, {parameters, index_count + (method->kind == METHOD_ARRAY_SET)}, .has_this = true};
-    return arena_copy(loader_arena(loader), &signature, sizeof signature);
+    return arena_copy(method_arena(method), &signature, sizeof signature);
 }
 
-static const Signature *struct_marshalling_signature(Loader *loader, Error *error) {
+static const Signature *struct_marshalling_signature(const Method *method, Error *error) {
+    Loader *loader = type_loader(method->owner);
     Type *byref = type_make(TYPE_BYREF, loader_known(loader, KNOWN_UINT8), 0, error);
     if (!byref || !type_load(byref, error))
         return NULL;
     Type *parameters[] = {byref, loader_known(loader, KNOWN_NATIVE_INT), loader_known(loader, KNOWN_INT32), byref};
     Signature signature = {
         .result = loader_known(loader, KNOWN_VOID),
-        .parameters = {arena_copy(loader_arena(loader), parameters, sizeof parameters), COUNT_OF(parameters)}};
-    return arena_copy(loader_arena(loader), &signature, sizeof signature);
+        .parameters = {arena_copy(method_arena(method), parameters, sizeof parameters), COUNT_OF(parameters)}};
+    return arena_copy(method_arena(method), &signature, sizeof signature);
 }
 
 static const Signature *declared_signature(const Method *method, Error *error) {
     if (method->kind == METHOD_STRUCT_MARSHALLING)
-        return struct_marshalling_signature(type_loader(method->owner), error);
+        return struct_marshalling_signature(method, error);
     Module *module = method_module(method);
     SignatureScope scope = {module->loader, module, method_context(method), false};
     Bytes blob = md_get_blob(module_metadata(module), method->token, MD_METHOD_DEF_SIGNATURE);
-    const Signature *signature = resolve_method_signature(scope, blob, error);
+    const Signature *signature = resolve_method_signature(scope, blob, method_arena(method), error);
     if (!signature || signature->has_this != method_is_static(method))
         return signature;
     fail_bad_image(error, "a method's signature and attributes disagree about `this`");

@@ -50,7 +50,7 @@ static MdToken find_row(Module *module, MdToken enclosing, const char *name_spac
     if (module->details->emitted)
         return emitted_find_type(module, enclosing, (MdTypeName){name_space, name});
     if (!module->details->type_names)
-        module->details->type_names = build_name_index(loader_arena(module->loader), image);
+        module->details->type_names = build_name_index(module_arena(module), image);
     const NameIndex *index = module->details->type_names;
     for (uint32_t entry = index->first[hash_string(name) & index->mask]; entry; entry = index->next[entry]) {
         MdToken token = entry_token(index, entry);

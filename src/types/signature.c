@@ -208,8 +208,8 @@ static bool suppresses_transition(const SignatureScope *scope, MdReader reader) 
     return false;
 }
 
-const Signature *resolve_method_signature(SignatureScope scope, Bytes blob, Error *error) {
-    IN_ATTEMPTS(scope_loader(&scope), resolve_method_signature(scope, blob, error));
+const Signature *resolve_method_signature(SignatureScope scope, Bytes blob, Arena *arena, Error *error) {
+    IN_ATTEMPTS(scope_loader(&scope), resolve_method_signature(scope, blob, arena, error));
     MdReader reader = md_reader(blob);
     MdMethodHeader header;
     bool is_whole = md_read_method_header(&reader, &header);
@@ -222,7 +222,7 @@ const Signature *resolve_method_signature(SignatureScope scope, Bytes blob, Erro
     struct {
         Signature signature;
         Type *parameters[];
-    } *block = arena_allocate(loader_arena(scope.loader), sizeof *block + header.parameter_count * sizeof(Type *));
+    } *block = arena_allocate(arena, sizeof *block + header.parameter_count * sizeof(Type *));
     Signature *signature = &block->signature;
     signature->parameters = (TypeList){block->parameters, header.parameter_count};
     /* An explicit `this` is already among the parameters. */
@@ -243,14 +243,14 @@ const Signature *resolve_method_signature(SignatureScope scope, Bytes blob, Erro
     return signature;
 }
 
-bool resolve_locals(SignatureScope scope, Bytes blob, Local **locals, uint32_t *count, Error *error) {
-    IN_ATTEMPTS(scope_loader(&scope), resolve_locals(scope, blob, locals, count, error));
+bool resolve_locals(SignatureScope scope, Bytes blob, Arena *arena, Local **locals, uint32_t *count, Error *error) {
+    IN_ATTEMPTS(scope_loader(&scope), resolve_locals(scope, blob, arena, locals, count, error));
     MdReader reader = md_reader(blob);
     uint8_t kind = md_read_u8(&reader);
     *count = md_read_compressed(&reader);
     if (reader.failed || kind != MD_SIGNATURE_LOCALS || *count > md_reader_rest(&reader).size)
         return fail_bad_image(error, "a blob is not a signature of locals");
-    *locals = ARENA_ARRAY(loader_arena(scope.loader), Local, *count);
+    *locals = ARENA_ARRAY(arena, Local, *count);
     for (uint32_t i = 0; i < *count; i++) {
         Local *local = &(*locals)[i];
         local->is_pinned = md_skip_modifiers(&reader) && md_peek_u8(&reader) == MD_ELEMENT_PINNED;

@@ -39,7 +39,7 @@ const Virtual *find_matching_virtual(Type *owner, bool must_be_public, const Vir
 static bool gather_virtuals(Definition *definition, Error *error) {
     const MdImage *image = definition->image;
     uint32_t count = definition_survey(definition)->virtual_count;
-    definition->virtuals = ARENA_ARRAY(loader_arena(definition->module->loader), Virtual, count);
+    definition->virtuals = ARENA_ARRAY(module_arena(definition->module), Virtual, count);
     definition->virtual_count = 0;
     MD_EACH (method, md_methods(image, definition->token)) {
         if (definition->virtual_count == count)
@@ -216,7 +216,7 @@ bool definition_assign_slots(Definition *definition, Error *error) {
         return fail_definition(
             error, definition,
             "Type '%1' from assembly '%2' contains more methods than the current implementation allows.", NULL);
-    definition->slots = ARENA_ARRAY(loader_arena(definition->module->loader), const Virtual *, capacity);
+    definition->slots = ARENA_ARRAY(module_arena(definition->module), const Virtual *, capacity);
     if (is_interface) {
         number_interface_methods(definition);
         return true;

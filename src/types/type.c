@@ -51,11 +51,11 @@ uint32_t type_depth(const Type *type) {
     return type->depth == UINT8_MAX && type->details ? MAX(type->details->depth, type->depth) : type->depth;
 }
 
-static Type *create_type(const TypeKey *key, uint64_t hash, uint32_t traits, Error *error) {
+static Type *create_type(const TypeKey *key, Lifetime *lifetime, uint64_t hash, uint32_t traits, Error *error) {
     uint32_t depth = 0;
-    traits |= key->module->group ? TRAIT_COLLECTIBLE : 0;
+    traits |= lifetime ? TRAIT_COLLECTIBLE : 0;
     for (uint32_t i = 0; i < key->arguments.count; i++) {
-        traits |= key->arguments.items[i]->traits & (CONTAINED_TRAITS | TRAIT_COLLECTIBLE);
+        traits |= key->arguments.items[i]->traits & CONTAINED_TRAITS;
         depth = MAX(depth, type_depth(key->arguments.items[i]) + 1);
     }
     if (depth > MAX_TYPE_DEPTH || key->arguments.count > UINT16_MAX) {
@@ -68,10 +68,13 @@ static Type *create_type(const TypeKey *key, uint64_t hash, uint32_t traits, Err
         Type type;
         TypeDetails details;
         Type *arguments[];
-    } *block = arena_allocate(loader_arena(key->module->loader), sizeof *block + key->arguments.count * sizeof(Type *));
+    } *block = arena_allocate(&lifetime_or_lasting(key->module->loader, lifetime)->arena,
+                              sizeof *block + key->arguments.count * sizeof(Type *));
     for (uint32_t i = 0; i < key->arguments.count; i++)
         block->arguments[i] = key->arguments.items[i];
-    block->details.depth = depth;
+    block->details = (TypeDetails){.lifetime = lifetime, .depth = depth};
+    lifetime_need(lifetime, key->module->lifetime);
+    lifetime_need_types(lifetime, key->arguments);
     Type *type = &block->type;
     type->traits = traits;
     type->auxiliary_pointer = &type->auxiliary;
@@ -91,7 +94,9 @@ static Type *create_type(const TypeKey *key, uint64_t hash, uint32_t traits, Err
 static Type *intern(const TypeKey *key, uint32_t traits, Error *error) {
     Loader *loader = key->module->loader;
     uint64_t hash = hash_key(key);
-    Type *type = map_find(&loader->details->types, hash, has_key, key);
+    Lifetime *lifetime = lifetime_newest(key->module->lifetime, key->arguments);
+    Map *types = &lifetime_or_lasting(loader, lifetime)->types;
+    Type *type = map_find(types, hash, has_key, key);
     if (type)
         return type;
     if (loader->host.find_prebuilt_type) {
@@ -99,9 +104,9 @@ static Type *intern(const TypeKey *key, uint32_t traits, Error *error) {
         if (type && has_key(type, key))
             return type;
     }
-    type = create_type(key, hash, traits, error);
+    type = create_type(key, lifetime, hash, traits, error);
     if (type)
-        map_add(&loader->details->types, hash, type);
+        map_add(types, hash, type);
     return type;
 }
 

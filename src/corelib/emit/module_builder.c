@@ -11,7 +11,7 @@ BIND_METHOD(new_guid, "System.Guid", "NewGuid", "");
 /* In a collectible context the assembly lasts as long as the context, whatever its access. */
 void emit_create_assembly(Object **context, const AssemblyNameParts *parts, uint32_t hash_algorithm, int32_t access,
                           Object **result) {
-    enum { SHA1 = 0x8004, COLLECT = 0x8 };
+    enum { SHA1 = 0x8004, COLLECT = 0x8, USUAL_SIZE = 16 << 10 };
     MdAssemblyName name = reflection_name_from_parts(parts);
     if (!*name.name)
         runtime_throw_resource(ARGUMENT_EXCEPTION, "ArgumentNull_AssemblyNameName", NULL);
@@ -22,16 +22,12 @@ void emit_create_assembly(Object **context, const AssemblyNameParts *parts, uint
     runtime_invoke(bound_method(&new_guid), NULL, &mvid);
 
     MdImage *image = md_create(&name, hash_algorithm ? hash_algorithm : SHA1, "RefEmit_InMemoryManifestModule", mvid);
-    Module *module = loader_allocate(&runtime_loader, sizeof *module);
-    *module = (Module){.loader = &runtime_loader, .name = md_assembly_name(image).name};
-    loading_place_dynamic(module, *context);
-    bool has_own_group = access & COLLECT && !module->group;
-    if (has_own_group)
-        module->group = gc_group_new();
+    Module *module = loading_new_dynamic(md_assembly_name(image).name, *context, access & COLLECT);
     module_open_emitted(module, image);
     *result = runtime_assembly_object(module);
-    if (has_own_group)
-        gc_group_release(module->group);
+    if (loading_has_own_lifetime(module))
+        gc_group_release(module->lifetime->group, NULL);
+    runtime_add_pressure(module->lifetime, USUAL_SIZE);
     loading_add_dynamic(module);
 }
 
@@ -55,10 +51,8 @@ static const char *unescape(const char *name) {
 MdToken emit_type_token(QCALL_MODULE(module), const uint16_t *full_name, QCALL_MODULE(home), MdToken enclosing) {
     if (!full_name)
         runtime_throw_resource("System.ArgumentNullException", "ArgumentNull_String", NULL);
-    if (!module_imports(module, home))
-        loading_depend_on_group(module, home->group);
+    loading_depend_on_lifetime(module, home->lifetime);
     MdTypeName name = reflection_split_name(unescape(reflection_utf8(full_name)));
-    runtime_group_depend(module->group, home->group);
     return OR_THROW(module_import_type, module, home, emit_token_or_none(enclosing), name);
 }
 

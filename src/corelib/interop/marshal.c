@@ -2,6 +2,7 @@
 #include "corelib/corelib.h"
 #include "ir/marshal/plan.h"
 #include "runtime/binding.h"
+#include "runtime/collectible.h"
 #include "runtime/delegate.h"
 #include "runtime/exception.h"
 #include "runtime/marshalling.h"
@@ -18,10 +19,14 @@
 
 BIND_FIELD(element_form_field, ARRAY_MARSHALER "+MarshalerState", "m_vt");
 
-/* Layouts are kept for good, as types are. Nothing waits under the lock but the map, since the loader may run managed
+/* Layouts are kept as long as their types. Nothing waits under the lock but the map, since the loader may run managed
  * code. */
 static Map layouts;
 static Lock layouts_lock;
+
+static void release_arena(void *arena) {
+    arena_free(arena);
+}
 
 static const StructLayout *layout_of(Type *type) {
     lock_acquire(&layouts_lock);
@@ -39,6 +44,9 @@ static const StructLayout *layout_of(Type *type) {
     lock_acquire(&layouts_lock);
     map_put(&layouts, POINTER_KEY(type), (void *)layout);
     lock_release(&layouts_lock);
+    Lifetime *lifetime = type_lifetime(type);
+    lifetime_adopt(lifetime, memcpy(runtime_allocate(lifetime, sizeof arena), &arena, sizeof arena), 0, release_arena);
+    runtime_adopt_entry(lifetime, &layouts_lock, &layouts, (MapEntry){POINTER_KEY(type), (void *)layout});
     return layout;
 }
 

@@ -48,12 +48,12 @@ static Module *recall(const Request *request) {
 /* Of two threads that bind one name, the first decides. */
 static Module *remember(const Request *request, Module *found) {
     LoadContext *context = request->context;
-    runtime_group_depend(context->group, found->group);
+    lifetime_need(context->lifetime, found->lifetime);
     lock_acquire(&loading_lock);
     Module *earlier = recall(request);
     if (!earlier) {
         size_t size = strlen(request->display_name) + 1;
-        Answer *answer = loader_allocate(&runtime_loader, sizeof *answer + size);
+        Answer *answer = runtime_allocate(context->lifetime, sizeof *answer + size);
         answer->module = found;
         memcpy(answer->display_name, request->display_name, size);
         map_add(&context->answers, hash_string(request->display_name), answer);
@@ -88,7 +88,7 @@ static Module *ask(Binding *resolver, const LoadContext *context, const MdAssemb
     if (module && module->is_dynamic)
         runtime_throw_new("System.InvalidOperationException",
                           "Dynamically emitted assemblies are unsupported during host-based resolution.");
-    if (module && module->group && !context->group)
+    if (module && module->lifetime && !context->lifetime)
         runtime_throw_resource(NOT_SUPPORTED_EXCEPTION, "NotSupported_CollectibleBoundNonCollectible", NULL);
     return module;
 }
@@ -126,7 +126,7 @@ static void ask_domain(void *argument) {
     Object *assembly = raise(request->requester ? runtime_assembly_object(request->requester) : NULL,
                              runtime_string_from_utf8(request->display_name));
     Module *module = assembly ? runtime_module_from_assembly(assembly) : NULL;
-    if (module && module->group)
+    if (module && module->lifetime)
         runtime_throw_resource(NOT_SUPPORTED_EXCEPTION, "NotSupported_CollectibleAssemblyResolve", NULL);
     request->found = module;
 }

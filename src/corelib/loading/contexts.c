@@ -14,19 +14,28 @@ Lock loading_lock;
 /* All that are not the Program's, in the order of their loading. */
 static ARRAY(Module *) later_modules;
 
+static void release_context(void *argument) {
+    LoadContext *context = argument;
+    ARRAY_FREE(&context->modules);
+    map_free(&context->answers);
+}
+
 LoadContext *loading_context_create(GcHandle object, int32_t is_default, int32_t is_collectible) {
-    LoadContext *context = is_default ? &loading_default_context : memory_allocate(sizeof *context);
-    if (is_collectible)
-        context->group = gc_group_new();
-    STORE_RELEASE(context->object, object);
+    Lifetime *lifetime = is_collectible ? runtime_lifetime_new(false) : NULL;
+    LoadContext *context = is_default ? &loading_default_context : runtime_allocate(lifetime, sizeof *context);
+    context->lifetime = lifetime;
+    lifetime_adopt(lifetime, context, 0, release_context);
+    STORE_RELEASE(context->object, runtime_adopt_handle(lifetime, object));
+    runtime_keeper(lifetime);
     return context;
 }
 
-/* From here on the context's object lives exactly as long as its assemblies are in use. */
+/* From here on the context's object lives for as long as its assemblies are in use. It points at the context, so
+ * their memory stays for as long as it lives. */
 void loading_context_release(LoadContext *context, GcHandle strong_handle) {
-    runtime_group_keep(context->group, *strong_handle);
+    Object *object = *runtime_keep(context->lifetime, *strong_handle);
     gc_handle_free(strong_handle);
-    gc_group_release(context->group);
+    gc_group_release(context->lifetime->group, object);
 }
 
 LoadContext *loading_context_of(const Module *module) {
@@ -64,25 +73,31 @@ Module *loading_find(LoadContext *context, const MdAssemblyName *name) {
 }
 
 /* Prebuilt types and code are found by hashes that start from the module's, so no other may share it. */
-void loading_place(Module *module, LoadContext *context) {
+Module *loading_new_module(const char *name, LoadContext *context, Lifetime *lifetime) {
     static uint32_t count;
-    module->context = context == &loading_default_context ? NULL : context;
-    module->group = context->group;
-    module->load_order = __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED);
-    module->hash = hash_combine(hash_string(module->name), module->load_order);
+    Module *module = runtime_allocate(lifetime, sizeof *module);
+    *module = (Module){.loader = &runtime_loader,
+                       .name = name,
+                       .load_order = __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED),
+                       .context = context == &loading_default_context ? NULL : context,
+                       .lifetime = lifetime};
+    module->hash = hash_combine(hash_string(name), module->load_order);
+    return module;
 }
 
-static void forget_unloaded(void) {
+static void unlist(void *module) {
+    lock_acquire(&loading_lock);
     uint32_t kept = 0;
-    ARRAY_EACH (module, &later_modules)
-        if (!(*module)->group || !gc_group_has_ended((*module)->group))
-            later_modules.items[kept++] = *module;
+    ARRAY_EACH (other, &later_modules)
+        if (*other != module)
+            later_modules.items[kept++] = *other;
     later_modules.count = kept;
+    lock_release(&loading_lock);
 }
 
 void loading_list(Module *module) {
-    forget_unloaded();
     ARRAY_PUSH(NULL, &later_modules, module);
+    lifetime_adopt(module->lifetime, module, 0, unlist);
 }
 
 void loading_announce(Module *module) {
@@ -90,9 +105,16 @@ void loading_announce(Module *module) {
     raise(runtime_assembly_object(module));
 }
 
-void loading_place_dynamic(Module *module, Object *context_object) {
+Module *loading_new_dynamic(const char *name, Object *context_object, bool is_collectible) {
+    LoadContext *context = loading_context_from_object(context_object);
+    Lifetime *lifetime = is_collectible && !context->lifetime ? runtime_lifetime_new(false) : context->lifetime;
+    Module *module = loading_new_module(name, context, lifetime);
     module->is_dynamic = true;
-    loading_place(module, loading_context_from_object(context_object));
+    return module;
+}
+
+bool loading_has_own_lifetime(const Module *module) {
+    return module->lifetime != loading_context_of(module)->lifetime;
 }
 
 void loading_add_dynamic(Module *module) {
@@ -114,36 +136,48 @@ void loading_use(Module *module) {
         loading_announce(module);
 }
 
-/* In scratch memory, CoreLib first. */
-static Module **loaded_modules(uint32_t *count) {
+/* A collectible module stays for as long as the keeper that this stores. False when it has been unloaded. */
+static bool hold(const Module *module, Object **keeper) {
+    if (!module->lifetime)
+        return true;
+    gc_store(keeper, gc_group_keeper(module->lifetime->group, NULL));
+    return *keeper && !gc_group_has_ended(module->lifetime->group);
+}
+
+/* In scratch memory, CoreLib first. They stay loaded for as long as `keepers` is alive. */
+static Module **loaded_modules(uint32_t *count, Array **keepers) {
     const Program *program = runtime.program;
     uint32_t room = program->module_count + LOAD_ACQUIRE(later_modules.count);
     Module **modules = reflection_scratch(room * sizeof *modules);
+    *keepers = runtime_new_vector_of(runtime_known(KNOWN_OBJECT), room);
     *count = 0;
     modules[(*count)++] = runtime_loader.corelib;
     for (Module *module = program->modules; module != program->modules + program->module_count; module++)
         if (module != runtime_loader.corelib && is_loaded(module))
             modules[(*count)++] = module;
     lock_acquire(&loading_lock);
-    forget_unloaded();
     for (uint32_t i = 0; i < later_modules.count && *count < room; i++)
-        modules[(*count)++] = later_modules.items[i];
+        if (hold(later_modules.items[i], (Object **)(*keepers)->data + *count))
+            modules[(*count)++] = later_modules.items[i];
     lock_release(&loading_lock);
     return modules;
 }
 
 uint32_t loading_assembly_count(void) {
     uint32_t count;
-    loaded_modules(&count);
+    Array *keepers;
+    loaded_modules(&count, &keepers);
     return count;
 }
 
 void loading_assemblies(Array **result) {
     uint32_t count;
-    Module **modules = loaded_modules(&count);
+    Array *keepers;
+    Module **modules = loaded_modules(&count, &keepers);
     *result = runtime_new_vector_of(runtime_assembly_object(modules[0])->type, count);
     for (uint32_t i = 0; i < count; i++)
         reflection_set_element(*result, i, runtime_assembly_object(modules[i]));
+    gc_keep_alive(keepers);
 }
 
 int32_t loading_assembly_is_dynamic(Module *module) {
@@ -151,7 +185,7 @@ int32_t loading_assembly_is_dynamic(Module *module) {
 }
 
 int32_t loading_assembly_is_collectible(QCALL_MODULE(module)) {
-    return module->group != NULL;
+    return module->lifetime != NULL;
 }
 
 int32_t loading_type_is_collectible(QCALL_TYPE(handle)) {
@@ -159,29 +193,29 @@ int32_t loading_type_is_collectible(QCALL_TYPE(handle)) {
 }
 
 int32_t loading_method_is_collectible(Method *method) {
-    return runtime_method_group(method) != NULL;
+    return method_lifetime(method) != NULL;
 }
 
 Object *loading_method_keeper(Method *method) {
-    return runtime_group_keeper(runtime_method_group(method));
+    return runtime_keeper(method_lifetime(method));
 }
 
 Object *loading_field_keeper(Field *field) {
-    return runtime_group_keeper(runtime_type_group(field->owner));
+    return runtime_keeper(type_lifetime(field->owner));
 }
 
-void loading_depend_on_group(Module *module, GcGroup *group) {
-    if (!group || group == module->group)
+void loading_depend_on_lifetime(Module *module, Lifetime *lifetime) {
+    if (lifetime_may_point(module->lifetime, lifetime))
         return;
-    if (!module->group)
+    if (!module->lifetime)
         runtime_throw_resource("System.NotSupportedException", "NotSupported_CollectibleBoundNonCollectible", NULL);
-    runtime_group_depend(module->group, group);
+    lifetime_need(module->lifetime, lifetime);
 }
 
 /* An assembly has named the type in a string, and must not outlive it. */
 void loading_depend_on_type(QCALL_TYPE(handle), QCALL_MODULE(module)) {
     if (module)
-        loading_depend_on_group(module, runtime_type_group(type_from_handle(handle)));
+        loading_depend_on_lifetime(module, type_lifetime(type_from_handle(handle)));
 }
 
 // clang-format off

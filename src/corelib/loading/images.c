@@ -3,9 +3,11 @@
 
 #include "metadata/attribute.h"
 #include "platform/file.h"
-#include "support/hash.h"
 
 #include <string.h>
+
+/* What the types and bytecode of a small plug-in take. */
+enum { USUAL_LOADED_SIZE = 64 << 10 };
 
 typedef struct Source {
     Bytes bytes;
@@ -29,43 +31,29 @@ typedef struct Outcome {
     char display_name[sizeof((Error){0}.subject)];
 } Outcome;
 
-static bool has_content(const void *copy, const void *wanted) {
-    const Bytes *a = copy, *b = wanted;
-    return a->size == b->size && memcmp(a->data, b->data, a->size) == 0;
-}
-
-/* The loader's types point into an assembly even after it has been unloaded, so its bytes stay. Loading it again shares
- * them. */
-static Bytes lasting_copy(Bytes bytes) {
-    static Map copies;
+static Bytes copy_bytes(Lifetime *lifetime, Bytes bytes) {
     if (!bytes.size)
         return (Bytes){0};
-    uint64_t hash = hash_bytes(bytes.data, bytes.size);
-    Bytes *copy = map_find(&copies, hash, has_content, &bytes);
-    if (!copy) {
-        copy = loader_allocate(&runtime_loader, sizeof *copy);
-        *copy = (Bytes){memcpy(memory_allocate(bytes.size), bytes.data, bytes.size), bytes.size};
-        map_add(&copies, hash, copy);
-    }
-    return *copy;
+    if (!lifetime)
+        return loader_intern_bytes(&runtime_loader, bytes);
+    return (Bytes){memcpy(runtime_allocate(lifetime, bytes.size), bytes.data, bytes.size), bytes.size};
 }
 
-static const char *lasting_string(const char *text) {
-    return text && *text ? (const char *)lasting_copy((Bytes){(const uint8_t *)text, strlen(text) + 1}).data : NULL;
+static const char *copy_string(Lifetime *lifetime, const char *text) {
+    return text && *text ? (const char *)copy_bytes(lifetime, (Bytes){(const uint8_t *)text, strlen(text) + 1}).data
+                         : NULL;
 }
 
 /* A collectible assembly's file is copied, as the program may well replace it after unloading. */
 static Module *create_module(LoadContext *context, Source *source, const MdAssemblyName *name) {
-    bool keeps_mapping = source->is_mapped && !context->group;
-    Module *module = loader_allocate(&runtime_loader, sizeof *module);
-    *module = (Module){.loader = &runtime_loader,
-                       .name = lasting_string(name->name),
-                       .culture = lasting_string(name->culture),
-                       .path = lasting_string(source->path),
-                       .bytes = keeps_mapping ? source->bytes : lasting_copy(source->bytes),
-                       .symbols = lasting_copy(source->symbols)};
+    Lifetime *lifetime = context->lifetime;
+    bool keeps_mapping = source->is_mapped && !lifetime;
+    Module *module = loading_new_module(copy_string(lifetime, name->name), context, lifetime);
+    module->culture = copy_string(lifetime, name->culture);
+    module->path = copy_string(lifetime, source->path);
+    module->bytes = keeps_mapping ? source->bytes : copy_bytes(lifetime, source->bytes);
+    module->symbols = copy_bytes(lifetime, source->symbols);
     source->is_mapped &= !keeps_mapping;
-    loading_place(module, context);
     module_metadata(module);
     ARRAY_PUSH(NULL, &context->modules, module);
     loading_list(module);
@@ -143,8 +131,10 @@ static Object *load(LoadContext *context, Source source) {
     Outcome outcome = try_load(context, source);
     if (outcome.verdict != VERDICT_NEW && outcome.verdict != VERDICT_HELD)
         runtime_throw(refusal(&outcome, source.path));
-    if (outcome.verdict == VERDICT_NEW)
+    if (outcome.verdict == VERDICT_NEW) {
+        runtime_add_pressure(context->lifetime, source.bytes.size + source.symbols.size + USUAL_LOADED_SIZE);
         loading_announce(outcome.module);
+    }
     return runtime_assembly_object(outcome.module);
 }
 

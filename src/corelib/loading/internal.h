@@ -12,7 +12,7 @@
 /* The native side of an AssemblyLoadContext, which CoreLib calls its binder. */
 typedef struct LoadContext {
     GcHandle object;         /* NULL while the default context has no object, and so no handlers */
-    GcGroup *group;          /* NULL unless it is collectible */
+    Lifetime *lifetime;      /* NULL unless it is collectible */
     ARRAY(Module *) modules; /* loaded into it from files and bytes */
     Map answers;             /* what names have been bound to */
 } LoadContext;
@@ -28,8 +28,8 @@ LoadContext *loading_context_of(const Module *module);
 LoadContext *loading_context_from_object(Object *context_object);
 /* By simple name and culture, whatever the version. Does not throw. */
 Module *loading_find(LoadContext *context, const MdAssemblyName *name);
-/* Fills in what a module has from its context, and gives it a hash of its own. Does not throw. */
-void loading_place(Module *module, LoadContext *context);
+/* With a hash of its own, and not yet open. It borrows `name`. Does not throw. */
+Module *loading_new_module(const char *name, LoadContext *context, Lifetime *lifetime);
 /* The caller holds loading_lock. Does not throw. */
 void loading_list(Module *module);
 /* Raises AssemblyLoad. */

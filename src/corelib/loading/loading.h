@@ -6,10 +6,13 @@
 /* For LoaderHost.ask_for_reference. Runs the program's resolvers, and never throws. */
 Module *loading_ask_for_reference(void *unused, Module *module, MdToken reference, Error *error);
 
-/* Puts a module that Reflection.Emit is making into an AssemblyLoadContext, or into the default one for NULL. Comes
- * before anything of the module is loaded. */
-void loading_place_dynamic(Module *module, Object *context_object);
+/* A module for Reflection.Emit, not yet open, in an AssemblyLoadContext or in the default one for NULL. It borrows
+ * `name`. It has the lifetime of a collectible context, or else with `is_collectible` one of its own, which the caller
+ * releases. */
+Module *loading_new_dynamic(const char *name, Object *context_object, bool is_collectible);
+/* Whether its lifetime is not its context's. */
+bool loading_has_own_lifetime(const Module *module);
 /* Lists an open module among the loaded assemblies, and raises AssemblyLoad. May throw. */
 void loading_add_dynamic(Module *module);
-/* Keeps a group, which may be NULL, for as long as the module lasts. Throws when that would be for ever. */
-void loading_depend_on_group(Module *module, struct GcGroup *group);
+/* Keeps a lifetime, which may be NULL, for as long as the module lasts. Throws when that would be for ever. */
+void loading_depend_on_lifetime(Module *module, Lifetime *lifetime);

@@ -1,9 +1,9 @@
 /* DynamicMethod and DynamicILInfo. The IL and its tokens stay with CoreLib's DynamicResolver, which is asked whenever
  * the method is translated. It cannot be asked any sooner: a method may name itself, or one that has no IL yet.
- * Like every Method, a dynamic one lives as long as the process, and it keeps its resolver alive, unless that
- * would keep a collectible assembly loaded. */
+ * Each has a Lifetime of its own, whose keeper is the resolver, and which needs those of all that the method names. */
 #include "corelib/reflection/internal.h"
 
+#include "gc/control.h"
 #include "runtime/collectible.h"
 
 #define RESOLVER "System.Reflection.Emit.DynamicResolver"
@@ -20,7 +20,7 @@ BIND_FIELD(exception_message, "System.Exception", "_message");
 typedef struct EmittedMethod {
     IlProvider provider;
     GcHandle resolver; /* weak */
-    GcHandle root;     /* the resolver's, until the method is found to name a collectible type */
+    Lifetime *lifetime;
 } EmittedMethod;
 
 static Object *resolver_of(const Method *method) {
@@ -31,20 +31,13 @@ static Object *resolver_in(const IlSource *source) {
     return *((const EmittedMethod *)source->context)->resolver;
 }
 
-/* The resolver leads to every type that the method names, so one that names a collectible type is among that type's
- * own roots. */
-static void note_type(EmittedMethod *emitted, const Type *type) {
-    const Type *none = NULL;
-    if (!type_has(type, TRAIT_COLLECTIBLE) || !__atomic_compare_exchange_n(&emitted->provider.collectible, &none, type,
-                                                                           false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
-        return;
-    runtime_group_keep(runtime_type_group(type), *emitted->root);
-    gc_handle_free(emitted->root);
+static Lifetime *lifetime_in(const IlSource *source) {
+    return ((const EmittedMethod *)source->context)->lifetime;
 }
 
-static void note_types(EmittedMethod *emitted, TypeList types) {
-    for (uint32_t i = 0; i < types.count; i++)
-        note_type(emitted, types.items[i]);
+static void need_signature(Lifetime *lifetime, const Signature *signature) {
+    lifetime_need(lifetime, type_lifetime(signature->result));
+    lifetime_need_types(lifetime, signature->parameters);
 }
 
 static Bytes bytes_of(Array *array) {
@@ -95,13 +88,11 @@ static Question handles_of(const IlSource *source, MdToken token, Error *error) 
     if (!ask(ask_handles, &question, error))
         return (Question){0};
     if (question.type)
-        note_type(source->context, type_from_handle(question.type));
+        lifetime_need(lifetime_in(source), type_lifetime(type_from_handle(question.type)));
     if (question.field)
-        note_type(source->context, question.field->owner);
-    if (question.method) {
-        note_type(source->context, question.method->owner);
-        note_types(source->context, method_context(question.method).method_arguments);
-    }
+        lifetime_need(lifetime_in(source), type_lifetime(question.field->owner));
+    if (question.method)
+        lifetime_need(lifetime_in(source), method_lifetime(question.method));
     bad_token(error);
     return question;
 }
@@ -136,17 +127,19 @@ static const Signature *read_signature(const IlSource *source, MdToken token, Er
     Question question = {.resolver = resolver_in(source), .token = token};
     if (!ask(ask_signature, &question, error))
         return NULL;
-    return resolve_method_signature(source->scope, bytes_of(question.blob), error);
+    const Signature *signature = resolve_method_signature(source->scope, bytes_of(question.blob), source->arena, error);
+    if (signature)
+        need_signature(lifetime_in(source), signature);
+    return signature;
 }
 
 static void ask_string(void *context) {
     Question *question = context;
     String *(*call)(Object *, MdToken) = bound_entry(&get_string);
-    String *string = call(question->resolver, question->token);
-    question->string = string ? runtime_intern_utf16(string->characters, (size_t)string->length) : NULL;
+    question->string = call(question->resolver, question->token);
 }
 
-/* The interned string never moves or dies. */
+/* The resolver keeps the string. */
 static bool read_string(const IlSource *source, MdToken token, Bytes *utf16, Error *error) {
     Question question = {.resolver = resolver_in(source), .token = token};
     if (!ask(ask_string, &question, error))
@@ -166,13 +159,18 @@ static void ask_locals(void *context) {
 static bool read_locals(const IlSource *source, Local **locals, uint32_t *count, Error *error) {
     Question question = {.resolver = resolver_in(source)};
     *count = 0;
-    return ask(ask_locals, &question, error) &&
-           (!bytes_of(question.blob).size ||
-            resolve_locals(source->scope, bytes_of(question.blob), locals, count, error));
+    if (!ask(ask_locals, &question, error))
+        return false;
+    Bytes blob = bytes_of(question.blob);
+    if (blob.size && !resolve_locals(source->scope, blob, source->arena, locals, count, error))
+        return false;
+    for (uint32_t i = 0; i < *count; i++)
+        lifetime_need(lifetime_in(source), type_lifetime((*locals)[i].type));
+    return true;
 }
 
 /* ILGenerator describes clauses one by one, in the fat format; DynamicILInfo has them as a method body does. */
-static void read_clauses(Object *resolver, MdBody *body) {
+static void read_clauses(Object *resolver, Lifetime *lifetime, MdBody *body) {
     Array *(*raw_clauses)(Object *) = bound_entry(&get_raw_clauses);
     Bytes raw = bytes_of(raw_clauses(resolver));
     if (raw.size) {
@@ -180,7 +178,7 @@ static void read_clauses(Object *resolver, MdBody *body) {
             reflection_throw_bad_image();
         return;
     }
-    MdClause *clauses = loader_allocate(&runtime_loader, body->clause_count * sizeof *clauses);
+    MdClause *clauses = runtime_allocate(lifetime, body->clause_count * sizeof *clauses);
     void (*clause)(Object *, uint32_t, MdClause *) = bound_entry(&get_clause);
     for (uint32_t i = 0; i < body->clause_count; i++)
         clause(resolver, i, &clauses[i]);
@@ -197,7 +195,7 @@ static void ask_body(void *context) {
     body->il = bytes_of(code(question->resolver, &body->max_stack, &init_locals, &body->clause_count));
     body->init_locals = init_locals;
     if (body->clause_count)
-        read_clauses(question->resolver, body);
+        read_clauses(question->resolver, lifetime_in(question->source), body);
 }
 
 static SignatureScope scope_in(Module *module) {
@@ -219,25 +217,29 @@ static bool read_source(Method *method, IlSource *source, Error *error) {
     return ask(ask_body, &(Question){.resolver = resolver_in(source), .source = source}, error);
 }
 
+/* The resolver's finalizer would only lead to RuntimeMethodHandle_Destroy, with a Method that may be gone by then. */
 void reflection_dynamic_method_create(QCALL_MODULE(module), const char *name, const uint8_t *blob, uint32_t size,
                                       Object **resolver, Object **result) {
-    const Signature *signature = OR_THROW(resolve_method_signature, scope_in(module), ((Bytes){blob, size}));
-    EmittedMethod *emitted = loader_allocate(&runtime_loader, sizeof *emitted);
-    *emitted = (EmittedMethod){.provider.read_source = read_source,
-                               .resolver = gc_handle_new(GC_HANDLE_WEAK_TRACKING_RESURRECTION, *resolver),
-                               .root = gc_handle_new(GC_HANDLE_STRONG, *resolver)};
-    Method *method = OR_THROW(method_create_dynamic, module, name, signature, emitted);
-    note_type(emitted, method->owner);
-    note_type(emitted, signature->result);
-    note_types(emitted, signature->parameters);
-    *result = runtime_method_object(method);
+    enum { USUAL_SIZE = 3 << 10 };
+    gc_suppress_finalizer(*resolver);
+    Lifetime *lifetime = runtime_lifetime_new(true);
+    gc_group_keeper(lifetime->group, *resolver);
+    gc_group_release(lifetime->group, NULL);
+    const Signature *signature =
+        OR_THROW(resolve_method_signature, scope_in(module), ((Bytes){blob, size}), &lifetime->arena);
+    need_signature(lifetime, signature);
+    EmittedMethod *emitted = runtime_allocate(lifetime, sizeof *emitted);
+    GcHandle handle = runtime_adopt_handle(lifetime, gc_handle_new(GC_HANDLE_WEAK_TRACKING_RESURRECTION, *resolver));
+    *emitted = (EmittedMethod){.provider.read_source = read_source, .resolver = handle, .lifetime = lifetime};
+    *result = runtime_method_object(OR_THROW(method_create_dynamic, module, lifetime, name, signature, emitted));
+    runtime_add_pressure(lifetime, USUAL_SIZE);
 }
 
 Object *reflection_dynamic_method_resolver(Method *method) {
     return method->kind == METHOD_DYNAMIC ? resolver_of(method) : NULL;
 }
 
-/* Comes once the resolver has died. The Method stays, and so does its handle. */
+/* The collector decides that. */
 void reflection_dynamic_method_destroy(UNUSED Method *method) {
 }
 

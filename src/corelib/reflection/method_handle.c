@@ -196,7 +196,14 @@ static Array *describe_locals(Method *method, MdToken signature) {
     if (md_token_row(signature)) {
         SignatureScope scope = {.loader = module->loader, .module = module, .context = method_context(method)};
         Bytes blob = md_get_blob(module_metadata(module), signature, MD_STAND_ALONE_SIG_SIGNATURE);
-        OR_THROW(resolve_locals, scope, blob, &locals, &count);
+        Arena arena = {0};
+        Error error;
+        bool is_read = resolve_locals(scope, blob, &arena, &locals, &count, &error);
+        if (is_read)
+            locals = memcpy(reflection_scratch(count * sizeof *locals), locals, count * sizeof *locals);
+        arena_free(&arena);
+        if (!is_read)
+            runtime_throw_error(&error);
     }
     Array *array = runtime_new_vector_of(bound_type(&local_type), count);
     for (uint32_t i = 0; i < count; i++) {

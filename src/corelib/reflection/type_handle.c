@@ -2,6 +2,7 @@
 #include "corelib/reflection/internal.h"
 
 #include "metadata/attribute.h"
+#include "runtime/collectible.h"
 #include "support/hash.h"
 #include "types/cast.h"
 #include "types/name.h"
@@ -99,12 +100,13 @@ int32_t reflection_type_is_unmanaged_pointer(Object *object) {
     return type->kind == TYPE_FUNCTION_POINTER && type->number;
 }
 
-GcHandle reflection_type_new_gc_handle(UNUSED_QCALL_TYPE, GcHandleKind kind) {
-    return gc_handle_new(kind, NULL);
+GcHandle reflection_type_new_gc_handle(QCALL_TYPE(handle), GcHandleKind kind) {
+    return runtime_adopt_handle(type_lifetime(type_from_handle(handle)), gc_handle_new(kind, NULL));
 }
 
-void *reflection_type_free_gc_handle(UNUSED_QCALL_TYPE, GcHandle gc_handle) {
-    gc_handle_free(gc_handle);
+void *reflection_type_free_gc_handle(QCALL_TYPE(handle), GcHandle gc_handle) {
+    if (!type_lifetime(type_from_handle(handle)))
+        gc_handle_free(gc_handle);
     return NULL;
 }
 

@@ -18,7 +18,7 @@ static bool read_locals(const IlSource *source, Local **locals, uint32_t *count,
     Bytes blob;
     *count = 0;
     return !source->body.locals || (read_signature_blob(source, source->body.locals, &blob, error) &&
-                                    resolve_locals(source->scope, blob, locals, count, error));
+                                    resolve_locals(source->scope, blob, source->arena, locals, count, error));
 }
 
 static IlTokenKind read_token_kind(const IlSource *source, MdToken token) {
@@ -42,8 +42,9 @@ static Field *read_field(const IlSource *source, MdToken token, Error *error) {
 
 static const Signature *read_signature(const IlSource *source, MdToken token, Error *error) {
     Bytes blob;
-    return read_signature_blob(source, token, &blob, error) ? resolve_method_signature(source->scope, blob, error)
-                                                            : NULL;
+    return read_signature_blob(source, token, &blob, error)
+               ? resolve_method_signature(source->scope, blob, source->arena, error)
+               : NULL;
 }
 
 static bool read_string(const IlSource *source, MdToken token, Bytes *utf16, Error *error) {

@@ -6,12 +6,13 @@
 
 typedef enum IlTokenKind { IL_TOKEN_TYPE, IL_TOKEN_METHOD, IL_TOKEN_FIELD } IlTokenKind;
 
-/* Tokens are untrusted. Results are loaded, and live as long as the loader. */
+/* Tokens are untrusted. Results are loaded. */
 typedef struct IlSource IlSource;
 struct IlSource {
     MdBody body;          /* `locals` is only read by the function of that name */
     SignatureScope scope; /* its module decides whether thrown objects stay wrapped, and is taken to be initialized */
     void *context;
+    Arena *arena; /* for locals and signatures; the importer supplies it */
 
     bool (*locals)(const IlSource *source, Local **locals, uint32_t *count, Error *error);
     IlTokenKind (*token_kind)(const IlSource *source, MdToken token); /* of the operand of `ldtoken` */
@@ -25,7 +26,6 @@ struct IlSource {
 /* What the payload of a METHOD_DYNAMIC starts with. It and the source that it gives may run managed code. */
 typedef struct IlProvider {
     bool (*read_source)(Method *method, IlSource *source, Error *error);
-    const Type *collectible; /* a type that the method names and that must stay loaded while it runs, or NULL */
 } IlProvider;
 
 /* The body of a METHOD_DYNAMIC, or that which metadata gives a METHOD_DECLARED, in the method's own instantiation. */

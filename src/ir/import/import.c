@@ -278,9 +278,11 @@ static IrFunction *failed_function(Method *method, const Error *error) {
 
 IrFunction *ir_import_source(const IrEnvironment *environment, Method *method, const IlSource *source) {
     Arena arena = {0};
+    IlSource own_source = *source;
+    own_source.arena = &arena;
     Error error;
     IrFunction *function = import_body((Importer){.environment = environment,
-                                                  .source = source,
+                                                  .source = &own_source,
                                                   .loader = source->scope.loader,
                                                   .method = method,
                                                   .arena = &arena,
