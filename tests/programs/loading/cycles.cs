@@ -138,23 +138,23 @@ static class Program
 
     [DllImport("libc")] static extern HeapFigures mallinfo2();
 
-    // Tables keep the size of their busiest moment, so every stretch between collections is equally long.
-    static long UsedAfter(Func<int, string> cycle, int first, int count, int stretch)
+    static long UsedAfter(Func<int, string> cycle, int first, int count)
     {
         for (int i = 0; i < count; i++)
-        {
             cycle(first + i);
-            if (i % stretch == 0)
-                Settle();
-        }
         Settle();
         HeapFigures figures = mallinfo2();
         return figures.Used + figures.Mapped + GC.GetTotalMemory(false);
     }
 
+    // A leak shows in every stretch. The host's own code, which is translated again as it gets hot, shows only in some.
     static long Growth(Func<int, string> cycle, int count)
     {
-        long before = UsedAfter(cycle, 10, count, count / 20);
-        return (UsedAfter(cycle, 10 + count, count, count / 20) - before) / count;
+        const int Stretches = 25;
+        int length = count / Stretches;
+        long[] used = new long[Stretches];
+        for (int i = 0; i < Stretches; i++)
+            used[i] = UsedAfter(cycle, 10 + i * length, length);
+        return used.Skip(1).Zip(used, (after, before) => after - before).Order().ElementAt(Stretches / 4) / length;
     }
 }
