@@ -13,6 +13,9 @@ _Noreturn void runtime_resume(Object *exception, uint64_t token);
 _Noreturn void runtime_throw_fault(IrFault fault);
 _Noreturn void runtime_throw_error(const Error *error);
 _Noreturn void runtime_throw_described(ErrorKind kind, String *message, String *subject);
+/* An Error has no room for objects. So this notes, weakly, the exception that one has just been made from, and the two
+ * above give its HResult and InnerException to any that they make with its type and message. */
+void runtime_note_error_source(Object *exception);
 /* A CoreLib exception by full name, made with the message, or by its default constructor when `format` is NULL. */
 _Noreturn void runtime_throw_new(const char *type_name, const char *format, ...) PRINTF_LIKE(2);
 /* The same with one of CoreLib's own resource strings as the message; `parameter` is ArgumentException's, or NULL. */

@@ -14,9 +14,11 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 BIND_FIELD(message_field, "System.Exception", "_message");
 BIND_FIELD(result_field, "System.Exception", "_HResult");
+BIND_FIELD(inner_field, "System.Exception", "_innerException");
 BIND_FIELD(parameter_field, "System.ArgumentException", "_paramName");
 BIND_FIELD(type_name_field, "System.TypeLoadException", "_className");
 BIND_FIELD(missing_file_field, "System.IO.FileNotFoundException", "<FileName>k__BackingField");
@@ -56,6 +58,27 @@ typedef struct Recipe {
 static _Thread_local const Recipe *first_recipe;
 static _Thread_local uint32_t nesting;
 
+static GcHandle error_source; /* NULL until there has been one */
+
+void runtime_note_error_source(Object *exception) {
+    GcHandle known = NULL, fresh = gc_handle_new(GC_HANDLE_WEAK, exception);
+    if (__atomic_compare_exchange_n(&error_source, &known, fresh, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        return;
+    gc_handle_set(known, exception);
+    gc_handle_free(fresh);
+}
+
+static void copy_from_error_source(Object *exception, const String *message) {
+    GcHandle handle = LOAD_ACQUIRE(error_source);
+    Object *source = handle ? LOAD_ACQUIRE(*handle) : NULL;
+    const String *other = source && source->type == exception->type ? FIELD_OF(String *, source, message_field) : NULL;
+    if (!other || other->length != message->length ||
+        memcmp(other->characters, message->characters, (size_t)message->length * sizeof(uint16_t)) != 0)
+        return;
+    FIELD_OF(int32_t, exception, result_field) = FIELD_OF(int32_t, source, result_field);
+    gc_store(bound_place(&inner_field, exception), FIELD_OF(Object *, source, inner_field));
+}
+
 static Method *find_constructor(const Recipe *recipe) {
     if (recipe->constructor)
         return bound_method(recipe->constructor);
@@ -82,8 +105,10 @@ static void follow_recipe(void *context) {
     Object *exception = runtime_new(constructor->owner);
     ((void (*)(Object *))runtime_entry(constructor))(exception);
     String *message = make_message(recipe);
-    if (message)
+    if (message) {
         gc_store(bound_place(&message_field, exception), message);
+        copy_from_error_source(exception, message);
+    }
     String *subject = recipe->subject ? recipe->subject : runtime_string_from_utf8(recipe->subject_text);
     if (recipe->subject_field && subject && subject->length)
         gc_store(bound_place(recipe->subject_field, exception), subject);

@@ -187,6 +187,16 @@ static void bind_reference(void *argument) {
     request->found = bind(request, true);
 }
 
+/* The context keeps it, since its cause may lead back to the context. */
+static void keep_failure(LoadContext *context, Object *failure) {
+    lock_acquire(&loading_lock);
+    if (!context->failure)
+        context->failure = runtime_allocate_roots(context->lifetime, sizeof(Object *));
+    *context->failure = failure;
+    lock_release(&loading_lock);
+    runtime_note_error_source(failure);
+}
+
 Module *loading_ask_for_reference(UNUSED void *unused, Module *module, MdToken reference, Error *error) {
     Request request = {.context = loading_context_of(module),
                        .name = md_assembly_ref_name(module_metadata(module), reference),
@@ -194,6 +204,7 @@ Module *loading_ask_for_reference(UNUSED void *unused, Module *module, MdToken r
     Object *failure = runtime_try(bind_reference, &request);
     if (!failure)
         return request.found;
+    keep_failure(request.context, failure);
     loading_describe_failure(failure, error);
     error_set_subject(error, request.display_name ? request.display_name : request.name.name);
     return NULL;

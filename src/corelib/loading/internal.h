@@ -14,6 +14,7 @@ typedef struct LoadContext {
     GcHandle object;         /* NULL while the default context has no object, and so no handlers */
     Lifetime *lifetime;      /* NULL unless it is collectible */
     ARRAY(Module *) modules; /* loaded into it from files and bytes */
+    Object **failure;        /* a root, once a reference has failed: the latest such exception */
     Map answers;             /* what names have been bound to */
 } LoadContext;
 
