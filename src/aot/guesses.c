@@ -8,7 +8,15 @@
 
 #include <string.h>
 
-enum { LONGEST_TYPE_NAME = 256 };
+enum { LONGEST_NAME = 256 };
+
+/* Bits of DynamicallyAccessedMemberTypes; each but the first joins the public and the non-public members. */
+enum {
+    USES_DEFAULT_CONSTRUCTOR = 0x1,
+    USES_CONSTRUCTORS = 0x6,
+    USES_METHODS = 0x18,
+    USES_PROPERTIES = 0x600,
+};
 
 /* Reaches those of the type's own methods that have any of the `attributes`, or all of them for 0. */
 static void reach_members(Search *search, Type *type, uint16_t attributes) {
@@ -31,18 +39,51 @@ static bool is_attribute(const Type *type) {
     return type != NULL;
 }
 
-/* The code that all reference types would share, or NULL when a parameter must be a struct. */
-static Type *shared_instantiation(Type *definition) {
-    const MdImage *metadata = module_metadata(definition->module);
-    MD_EACH (parameter, md_generic_params(metadata, definition->token))
+/* Gives each parameter the argument that all reference types share. False when one must be a struct. */
+static bool choose_shared_arguments(Module *module, MdToken generic, Type **arguments, uint32_t count) {
+    const MdImage *metadata = module_metadata(module);
+    MD_EACH (parameter, md_generic_params(metadata, generic))
         if (md_get(metadata, parameter, MD_GENERIC_PARAM_FLAGS) & MD_GENERIC_VALUE_TYPE)
-            return NULL;
-    Type *arguments[definition->argument_count];
-    for (uint32_t i = 0; i < definition->argument_count; i++)
-        arguments[i] = loader_known(type_loader(definition), KNOWN_CANON);
+            return false;
+    for (uint32_t i = 0; i < count; i++)
+        arguments[i] = loader_known(module->loader, KNOWN_CANON);
+    return true;
+}
+
+/* These two close a generic definition over reference types, or return NULL. Anything else is returned as it is. */
+static Type *closed_type(Type *type) {
+    if (!type->argument_count || type != type_definition(type))
+        return type;
+    Type *arguments[type->argument_count];
+    if (!choose_shared_arguments(type->module, type->token, arguments, type->argument_count))
+        return NULL;
     Error ignored;
-    Type *type = type_instantiate(definition, (TypeList){arguments, definition->argument_count}, &ignored);
-    return type && type_load(type, &ignored) ? type : NULL;
+    Type *closed = type_instantiate(type, (TypeList){arguments, type->argument_count}, &ignored);
+    return closed && type_load(closed, &ignored) ? closed : NULL;
+}
+
+static Method *closed_method(Method *method) {
+    if (!method->argument_count)
+        return method;
+    Type *arguments[method->argument_count];
+    if (!choose_shared_arguments(method_module(method), method->token, arguments, method->argument_count))
+        return NULL;
+    Error ignored;
+    return method_instantiate(method, (TypeList){arguments, method->argument_count}, &ignored);
+}
+
+/* Every overload of the type's own. */
+static void reach_methods_named(Search *search, Type *type, const char *name) {
+    const MdImage *metadata = module_metadata(type->module);
+    MD_EACH (token, md_methods(metadata, type->token)) {
+        if (strcmp(md_get_string(metadata, token, MD_METHOD_DEF_NAME), name) != 0)
+            continue;
+        Error ignored;
+        Method *definition = method_from_definition(type->canonical, token, &ignored);
+        Method *method = definition ? closed_method(definition) : NULL;
+        if (method)
+            guess_from_method_handle(search, method);
+    }
 }
 
 static bool is_hidden_generic_class(const Type *type) {
@@ -51,16 +92,25 @@ static bool is_hidden_generic_class(const Type *type) {
     return type->argument_count && !type_has(type, TRAIT_VALUE_TYPE | TRAIT_INTERFACE) && visibility != MD_TYPE_PUBLIC;
 }
 
+/* ASP.NET Core is a framework too, but a container puts it together, as it does an application. */
+static bool is_base_library(const Module *module) {
+    return module->is_framework && !strstr(module->name, "Microsoft.AspNetCore") &&
+           !strstr(module->name, "Microsoft.Extensions");
+}
+
 /* Serializers and containers call the constructors and accessors of the application's types. A library names a
- * generic class of its own, such as a converter, in order to instantiate and construct it. */
+ * generic class of its own, such as a converter, in order to instantiate and construct it. Middleware has no
+ * interface, and is called by its method's name. */
 void guess_from_typeof(Search *search, Type *type) {
     if (type->kind != TYPE_NAMED ||
-        (type->module->is_framework && !is_attribute(type) && !is_hidden_generic_class(type)))
+        (is_base_library(type->module) && !is_attribute(type) && !is_hidden_generic_class(type)))
         return;
-    if (type->argument_count && type == type_definition(type))
-        type = shared_instantiation(type);
-    if (type)
-        reach_members(search, type, MD_METHOD_SPECIAL_NAME);
+    type = closed_type(type);
+    if (!type || type_has(type, TRAIT_OPEN | TRAIT_DELEGATE))
+        return;
+    reach_members(search, type, MD_METHOD_SPECIAL_NAME);
+    reach_methods_named(search, type, "Invoke");
+    reach_methods_named(search, type, "InvokeAsync");
 }
 
 /* An expression tree holds its methods as handles, and calls them once it is compiled. */
@@ -84,19 +134,44 @@ static void reach_named_type(Search *search, Module *module, const char *name_sp
 }
 
 /* "Namespace.Type", with or without ", Assembly", is how a library finds a provider that it does not refer to. */
-void guess_from_literal(Search *search, Bytes utf16, Module *modules, uint32_t count) {
-    if (!utf16.size || utf16.size > LONGEST_TYPE_NAME * sizeof(uint16_t))
+static void guess_type_name(Search *search, char *name, Module *modules, uint32_t count) {
+    name[strcspn(name, ",")] = '\0';
+    char *dot = strchr(name, ' ') ? NULL : strrchr(name, '.');
+    if (!dot)
+        return;
+    *dot = '\0';
+    for (uint32_t i = 0; i < count; i++)
+        reach_named_type(search, &modules[i], name, dot + 1);
+}
+
+static void guess_from_literal(Search *search, Bytes utf16, Type *latest_typeof, Module *modules, uint32_t count) {
+    if (!utf16.size || utf16.size > LONGEST_NAME * sizeof(uint16_t))
         return;
     Text text = {0};
     text_append_utf16(&text, utf16.data, utf16.size / sizeof(uint16_t));
-    text.data[strcspn(text.data, ",")] = '\0';
-    char *dot = strchr(text.data, ' ') ? NULL : strrchr(text.data, '.');
-    if (dot) {
-        *dot = '\0';
-        for (uint32_t i = 0; i < count; i++)
-            reach_named_type(search, &modules[i], text.data, dot + 1);
-    }
+    Type *owner = latest_typeof && latest_typeof->kind == TYPE_NAMED ? closed_type(latest_typeof) : NULL;
+    if (owner && !type_has(owner, TRAIT_OPEN | TRAIT_DELEGATE))
+        reach_methods_named(search, owner, text.data);
+    guess_type_name(search, text.data, modules, count);
     text_free(&text);
+}
+
+/* A string may name a type, or a method of the type before it, as in typeof(T).GetMethod("Name"). */
+void guess_from_literals(Search *search, const IrFunction *function, Module *modules, uint32_t count) {
+    if (is_base_library(method_module(function->method)))
+        return;
+    Type *latest_typeof = NULL;
+    IR_EACH_BLOCK (block, function) {
+        IR_EACH_INSTRUCTION (instruction, block) {
+            if (instruction->operation == IR_TYPE_OBJECT)
+                latest_typeof = instruction->type;
+            for (uint32_t i = 0; i < instruction->operand_count; i++) {
+                const IrValueInfo *operand = ir_value(function, instruction->operands[i]);
+                if (operand->kind == VALUE_HANDLE && operand->handle->kind == HANDLE_STRING)
+                    guess_from_literal(search, operand->handle->text, latest_typeof, modules, count);
+            }
+        }
+    }
 }
 
 /* Anonymous types are generic, and often only a serializer reads their properties. */
@@ -106,16 +181,25 @@ void guess_from_construction(Search *search, Type *type) {
         reach_members(search, type, MD_METHOD_SPECIAL_NAME);
 }
 
-static bool may_construct(const MdImage *metadata, MdToken generic_parameter) {
-    return (md_get(metadata, generic_parameter, MD_GENERIC_PARAM_FLAGS) & MD_GENERIC_DEFAULT_CONSTRUCTOR) ||
-           md_find_attribute(metadata, generic_parameter, "System.Diagnostics.CodeAnalysis",
-                             "DynamicallyAccessedMembersAttribute");
+/* What the parameter's constraint and annotation say that generic code does with its argument. */
+static uint32_t uses_of_argument(const MdImage *metadata, MdToken generic_parameter) {
+    uint32_t flags = md_get(metadata, generic_parameter, MD_GENERIC_PARAM_FLAGS);
+    uint32_t uses = flags & MD_GENERIC_DEFAULT_CONSTRUCTOR ? USES_DEFAULT_CONSTRUCTOR : 0;
+    MdToken annotation = md_find_attribute(metadata, generic_parameter, "System.Diagnostics.CodeAnalysis",
+                                           "DynamicallyAccessedMembersAttribute");
+    if (!annotation)
+        return uses;
+    MdReader arguments = md_attribute_arguments(metadata, annotation);
+    return uses | md_read_u32(&arguments);
 }
 
 void guess_from_argument(Search *search, const MdImage *metadata, MdToken generic_parameter, Type *argument) {
-    if (is_attribute(argument))
+    uint32_t uses = uses_of_argument(metadata, generic_parameter);
+    if (uses & USES_METHODS) {
+        reach_members(search, argument, 0);
+    } else if ((uses & (USES_CONSTRUCTORS | USES_PROPERTIES)) || is_attribute(argument)) {
         reach_members(search, argument, MD_METHOD_SPECIAL_NAME);
-    if (may_construct(metadata, generic_parameter) && type_default_constructor(argument)) {
+    } else if (uses && type_default_constructor(argument)) {
         reach_objects_of(search, argument);
         reach_method(search, type_default_constructor(argument), HEAT_COLD);
     }

@@ -194,9 +194,6 @@ static void scan_instruction(Search *search, const IrFunction *function, const I
         if (operand->kind != VALUE_HANDLE)
             continue;
         scan_handle(search, operand->handle, heat);
-        if (operand->handle->kind == HANDLE_STRING && !method_module(function->method)->is_framework)
-            guess_from_literal(search, operand->handle->text, search->compilation->loader.modules,
-                               search->compilation->project->assemblies.count);
         if (operand->handle->kind == HANDLE_TYPE && operand->handle->type->kind == TYPE_ARRAY)
             reach_objects_of(search, operand->handle->type);
     }
@@ -237,6 +234,8 @@ static void scan(Search *search, const Reached *reached) {
         IR_EACH_INSTRUCTION (instruction, block)
             scan_instruction(search, function, instruction, heats[block->index]);
     free(heats);
+    Compilation *compilation = search->compilation;
+    guess_from_literals(search, function, compilation->loader.modules, compilation->project->assemblies.count);
 }
 
 static void translate(Search *search, Reached *reached, OptLevel level, Tier tier) {

@@ -20,8 +20,8 @@ MUST_USE bool reach_runtime_roots(Search *search, Loader *loader, Error *error);
 /* guesses.c */
 void guess_from_typeof(Search *search, Type *type);
 void guess_from_method_handle(Search *search, Method *method);
-/* For a string in the application's code, which may name a type in one of the modules. */
-void guess_from_literal(Search *search, Bytes utf16, Module *modules, uint32_t count);
+/* The modules are those in which a string may name a type. */
+void guess_from_literals(Search *search, const IrFunction *function, Module *modules, uint32_t count);
 void guess_from_construction(Search *search, Type *type);
 /* For a reference type that stands for the parameter. */
 void guess_from_argument(Search *search, const MdImage *metadata, MdToken generic_parameter, Type *argument);
