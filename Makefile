@@ -13,7 +13,7 @@ CPPFLAGS := -Isrc -D_GNU_SOURCE -DKILN_LLVM_VERSION=$(LLVM_VERSION) -isystem $(s
 CFLAGS := -std=c17 $(OPTIMISE) -g -Wall -Wextra -Werror -fPIE -fno-omit-frame-pointer -fasynchronous-unwind-tables \
     -fno-strict-aliasing -ffunction-sections -fdata-sections -fstack-clash-protection -ffile-prefix-map=$(CURDIR)=.
 LDFLAGS := -fuse-ld=lld -pie -Wl,--gc-sections,--as-needed,--build-id,--eh-frame-hdr
-LDLIBS := -ljansson -lm
+LDLIBS := -ljansson -lexpat -lm
 LLVM_LIBS := $(shell $(LLVM_CONFIG) --ldflags --libs)
 
 sources = $(sort $(shell find $(addprefix src/,$(1)) -name '*.c' -o -name '*.S' 2>/dev/null))
@@ -24,7 +24,7 @@ RUNTIME_OBJECTS := $(call objects,support platform metadata types ir opt gc prof
 # Merged into the runtime's archive, so that executables need none of them: zlib for embedded PDBs, libmd for SHA-1,
 # and zstd for the files that they carry.
 RUNTIME_BUNDLED := $(foreach name,z md zstd,$(shell $(CC) -print-file-name=lib$(name).a))
-TOOL_OBJECTS := $(call objects,codegen aot project cli)
+TOOL_OBJECTS := $(call objects,codegen aot trim project cli)
 RUNTIME := $(BUILD)/lib/kiln/libkiln_runtime.a
 TOOLS := $(BUILD)/obj/libkiln_tools.a
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/unit/%,$(wildcard tests/unit/*/*_test.c))

@@ -19,26 +19,30 @@ from .suites import command_line_tests, framework_tests, unit_tests
 # The modes of each folder of tests/programs, and of any other. A build costs seconds for a program about the language,
 # and up to minutes for one that reaches much of the framework.
 MODES = {
-    "core": USUAL_MODES,
+    "core": [*USUAL_MODES, "none+trim"],
     "il": USUAL_MODES,
     "compiled": USUAL_MODES,
     "runtime": ["run", "full"],
+    "trimming": ["run", "none+trim", "full+trim"],
     "loading": ["run", "full"],
     "fsharp": ["run", "full"],
 }
 OTHER_MODES = ["run"]
 LONG_MODES = [*USUAL_MODES, "random:2", "random:3"]
+TRIMMED_MODES = ["none+trim", "full+trim"]
 USUAL_RIGOUR = Rigour(runs=3)
 LONG_RIGOUR = Rigour(runs=100, stressed_groups=("core", "runtime"))
 
 
 def all_programs(is_long: bool) -> list[Test]:
     def modes_of(source: Path) -> list[str]:
-        return LONG_MODES if is_long else MODES.get(source.parent.name, OTHER_MODES)
+        group = source.parent.name
+        long_modes = [*LONG_MODES, *(TRIMMED_MODES if group in ("core", "trimming") else [])]
+        return long_modes if is_long else MODES.get(group, OTHER_MODES)
 
     sources = find_sources(PROGRAMS, [])
     tests = []
-    for mode in LONG_MODES:
+    for mode in [*LONG_MODES, *TRIMMED_MODES]:
         rigour = (LONG_RIGOUR if is_long else USUAL_RIGOUR) if mode == "full" else None
         tests += program_tests([source for source in sources if mode in modes_of(source)], {mode: rigour})
     return tests
@@ -99,7 +103,9 @@ def make_parser() -> argparse.ArgumentParser:
 
     command = commands.add_parser("programs", parents=[running], help="compare programs under kiln and dotnet")
     command.add_argument("filters", nargs="*", metavar="NAME", help="part of a path in tests/programs, or any path")
-    command.add_argument("-m", "--mode", action="append", help="run, none, full or random:SEED; repeatable")
+    command.add_argument(
+        "-m", "--mode", action="append", help="run, none, full or random:SEED, maybe +trim; repeatable"
+    )
     command.add_argument("--stress", action="store_true", help="also run each under KILN_GC_STRESS=200")
     command.add_argument("--repeat", type=int, default=1, metavar="N", help="run each that uses threads N times")
     command.add_argument("--threaded", action="store_true", help="only those that use threads")

@@ -9,7 +9,7 @@ from .runner import Test
 from .shell import BUILD, ROOT, Command, Failure, must_succeed
 
 # A folder of src/ may include only itself and those after it.
-TOOL_LAYERS = ["cli", "aot", "project", "codegen"]
+TOOL_LAYERS = ["cli", "aot", "trim", "project", "codegen"]
 RUNTIME_LAYERS = [
     "host",
     "corelib",
@@ -26,7 +26,7 @@ RUNTIME_LAYERS = [
 ]
 LAYERS = TOOL_LAYERS + RUNTIME_LAYERS
 # Headers of shared libraries that executables must not need.
-TOOL_ONLY_HEADERS = ("llvm-c/", "jansson.h")
+TOOL_ONLY_HEADERS = ("llvm-c/", "jansson.h", "expat.h")
 LINT_SECONDS = 900
 
 

@@ -15,6 +15,7 @@ from .shell import BUILD, KILN, ROOT, Command, Failure, Outcome, execute, must_s
 
 PROGRAMS = ROOT / "tests/programs"
 # `run` is `kiln run`; the others are values of `kiln build --aot`.
+TRIMMED = "+trim"
 USUAL_MODES = ["run", "none", "full", "random:1"]
 RUN_SECONDS = 120
 BUILD_SECONDS = 1200
@@ -77,7 +78,9 @@ def build_executable(dll: Path, mode: str, scratch: Path) -> Path:
     """Builds from a copy and deletes it, so that the executable cannot lean on its input."""
     inputs = Path(shutil.copytree(dll.parent, scratch / "input"))
     output = scratch / dll.stem
-    must_succeed([KILN, "build", inputs / dll.name, "-o", output, "--aot", mode], BUILD_SECONDS)
+    trimming = ["--trim", "full"] if mode.endswith(TRIMMED) else []
+    options = ["--aot", mode.removesuffix(TRIMMED), *trimming]
+    must_succeed([KILN, "build", inputs / dll.name, "-o", output, *options], BUILD_SECONDS)
     shutil.rmtree(inputs)
     return output
 

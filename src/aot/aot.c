@@ -3,6 +3,8 @@
 #include "corelib/mirrors.h"
 #include "platform/cpu_level.h"
 #include "platform/file.h"
+#include "project/runtime_config.h"
+#include "trim/trim.h"
 
 #include <string.h>
 
@@ -22,6 +24,38 @@ static bool choose_cpu(Compilation *compilation, Error *error) {
     return error_set(error, ERROR_ARGUMENT, "there is no CPU named '%s'; use one of %sor native", wanted, known);
 }
 
+/* Returns the files that stand in for the project's, or NULL on failure. */
+static const Bytes *trim_assemblies(Compilation *compilation, Error *error) {
+    const AotOptions *options = compilation->options;
+    compilation_progress(compilation, "Trimming", 0, 0);
+    ProjectLoader whole;
+    if (!project_loader_start(&whole, compilation->project, compilation->target, error))
+        return NULL;
+    TrimOptions trim = {options->kept_assemblies, options->kept_assembly_count, options->reporter.context,
+                        options->reporter.warning};
+    Trimmer *trimmer = trim_search(&whole, &trim, error);
+    const Bytes *files = trimmer ? trim_write(trimmer, &compilation->arena) : NULL;
+    if (trimmer)
+        trim_free(trimmer);
+    project_loader_stop(&whole);
+    return files;
+}
+
+static bool start_loader(Compilation *compilation, Error *error) {
+    const Bytes *files = NULL;
+    return (compilation->options->trimming != AOT_TRIM_FULL || (files = trim_assemblies(compilation, error))) &&
+           project_loader_start_with(&compilation->loader, compilation->project, compilation->target, files, error);
+}
+
+static void add_default_settings(Project *project, const AotOptions *options) {
+    if (options->trimming == AOT_TRIM_FULL)
+        trim_add_default_settings(project);
+    /* Libraries then take the paths that emit no code. */
+    if (options->drops_il)
+        runtime_config_add_default(project, "System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported",
+                                   "false");
+}
+
 static bool run_phases(Compilation *compilation, AotSummary *summary, Error *error) {
     compilation->scratch_directory = file_make_temporary_directory(&compilation->arena, error);
     if (!compilation->scratch_directory)
@@ -33,11 +67,11 @@ static bool run_phases(Compilation *compilation, AotSummary *summary, Error *err
     return is_built;
 }
 
-bool aot_build(const Project *project, const AotOptions *options, AotSummary *summary, Error *error) {
+bool aot_build(Project *project, const AotOptions *options, AotSummary *summary, Error *error) {
     Compilation compilation = {.project = project, .options = options, .target = target_current()};
     *summary = (AotSummary){0};
-    bool is_built = choose_cpu(&compilation, error) &&
-                    project_loader_start(&compilation.loader, project, compilation.target, error);
+    add_default_settings(project, options);
+    bool is_built = choose_cpu(&compilation, error) && start_loader(&compilation, error);
     if (is_built) {
         is_built = corelib_check_mirrors(&compilation.loader.loader, error) &&
                    assemblies_choose(&compilation.assemblies, &compilation.loader, options, error) &&

@@ -11,6 +11,12 @@ typedef enum AotMode {
 
 typedef enum AotOptimisation { AOT_OPTIMISE_SPEED, AOT_OPTIMISE_SIZE, AOT_OPTIMISE_NOTHING } AotOptimisation;
 
+typedef enum AotTrimming {
+    AOT_TRIM_SAFE, /* whole assemblies that the application cannot lead to */
+    AOT_TRIM_FULL, /* also types, members and bodies; see trim/trim.h */
+    AOT_TRIM_NONE,
+} AotTrimming;
+
 typedef struct AotReporter {
     void *context;
     /* `total` is 0 while it is unknown. Called often; a new `phase` ends the previous one. */
@@ -26,7 +32,8 @@ typedef struct AotOptions {
     AotMode mode;
     uint64_t seed; /* chooses the random half */
     AotOptimisation optimisation;
-    bool keeps_framework;               /* all of it, and not only what the application refers to */
+    AotTrimming trimming;
+    bool drops_il;                      /* so that nothing is interpreted */
     const char *const *kept_assemblies; /* by simple name, with what they refer to */
     uint32_t kept_assembly_count;
     bool debug_information;
@@ -41,5 +48,6 @@ typedef struct AotSummary {
     uint64_t output_size;
 } AotSummary;
 
-/* The output appears by rename, so a failure leaves the previous one intact. */
-MUST_USE bool aot_build(const Project *project, const AotOptions *options, AotSummary *summary, Error *error);
+/* The output appears by rename, so a failure leaves the previous one intact. Adds the settings that the options
+ * imply to the project. */
+MUST_USE bool aot_build(Project *project, const AotOptions *options, AotSummary *summary, Error *error);

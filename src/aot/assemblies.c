@@ -99,14 +99,14 @@ static void add_alone(AssemblyList *list, ProjectLoader *loader, Module *module)
         ARRAY_PUSH(&loader->arena, list, module);
 }
 
-/* In a type's name, an assembly's follows a comma. */
-static void add_named_in(AssemblyList *list, ProjectLoader *loader, Bytes type_name) {
-    const char *text = arena_format(&loader->arena, "%.*s", (int)type_name.size, (const char *)type_name.data);
-    while ((text = strchr(text, ','))) {
-        text += strspn(text, ", ");
-        add_alone(list, loader,
-                  find_assembly(loader, arena_format(&loader->arena, "%.*s", (int)strcspn(text, ",] "), text)));
-    }
+typedef struct Addition {
+    AssemblyList *list;
+    ProjectLoader *loader;
+} Addition;
+
+static void add_mentioned(void *context, Module *module) {
+    const Addition *addition = context;
+    add_alone(addition->list, addition->loader, module);
 }
 
 static void add_accessed(AssemblyList *list, ProjectLoader *loader, const MdImage *metadata) {
@@ -116,7 +116,7 @@ static void add_accessed(AssemblyList *list, ProjectLoader *loader, const MdImag
         MdReader arguments = md_attribute_arguments(metadata, attribute);
         Bytes name = md_read_attribute_string(&arguments);
         if (name.size)
-            add_named_in(list, loader, name);
+            project_for_assemblies_in(loader, name, add_mentioned, &(Addition){list, loader});
     }
 }
 
@@ -143,7 +143,8 @@ void assemblies_add(AssemblyList *list, ProjectLoader *loader, Module *module) {
 
 bool assemblies_choose(AssemblyList *list, ProjectLoader *loader, const AotOptions *options, Error *error) {
     uint32_t count = loader->project->assemblies.count;
-    bool keeps_all = options->keeps_framework;
+    /* The trimmer has left only what it needs. */
+    bool keeps_all = options->trimming != AOT_TRIM_SAFE;
     for (uint32_t i = 0; i < count; i++) {
         Module *module = &loader->modules[i];
         if (i > 0 && module->is_framework)

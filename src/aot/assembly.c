@@ -1,5 +1,6 @@
 #include "aot/assembly.h"
 
+#include "aot/contents.h"
 #include "runtime/image_format.h"
 
 #include <string.h>
@@ -8,6 +9,7 @@ static const char *const section_directives[SECTION_COUNT] = {
     [SECTION_CODE] = ".text",
     [SECTION_CONSTANTS] = ".section .rodata.kiln,\"a\",@progbits",
     [SECTION_FILES] = ".section kiln_files,\"a\",@progbits",
+    [SECTION_CONTENTS] = ".section " CONTENTS_SECTION ",\"aR\",@progbits",
     [SECTION_DATA] = ".section .data.kiln,\"aw\",@progbits",
     [SECTION_ROOTS] = ".section .data.kiln_roots,\"aw\",@progbits",
     [SECTION_ZEROS] = ".section .bss.kiln,\"aw\",@nobits",
@@ -79,7 +81,11 @@ void assembly_pointer(Assembly *assembly, const char *symbol, size_t addend) {
 }
 
 void assembly_relative(Assembly *assembly, const char *symbol, size_t addend) {
-    text_format(&assembly->sections[SECTION_CONSTANTS], ".long \"%s\"+%zu-.\n", symbol, addend);
+    assembly_relative_in(assembly, SECTION_CONSTANTS, symbol, addend);
+}
+
+void assembly_relative_in(Assembly *assembly, Section section, const char *symbol, size_t addend) {
+    text_format(&assembly->sections[section], ".long \"%s\"+%zu-.\n", symbol, addend);
 }
 
 void assembly_struct(Assembly *assembly, const void *data, size_t size, const Pointer *pointers, size_t pointer_count) {

@@ -8,7 +8,8 @@
 typedef enum Section {
     SECTION_CODE,
     SECTION_CONSTANTS,
-    SECTION_FILES, /* apart from the other constants, to keep those on few pages */
+    SECTION_FILES,    /* apart from the other constants, to keep those on few pages */
+    SECTION_CONTENTS, /* see aot/contents.h */
     SECTION_DATA,
     SECTION_ROOTS,
     SECTION_ZEROS,
@@ -41,6 +42,7 @@ void assembly_file(Assembly *assembly, const char *path);
 void assembly_pointer(Assembly *assembly, const char *symbol, size_t addend);
 /* A Relative of runtime/image_format.h, among the constants. */
 void assembly_relative(Assembly *assembly, const char *symbol, size_t addend);
+void assembly_relative_in(Assembly *assembly, Section section, const char *symbol, size_t addend);
 /* In SECTION_DATA. `pointers` are in order of offset, and replace what `data` has there. */
 void assembly_struct(Assembly *assembly, const void *data, size_t size, const Pointer *pointers, size_t pointer_count);
 /* A constant C string. NULL gives NULL. */

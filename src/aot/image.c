@@ -187,7 +187,13 @@ static const char *write_contents(ImageWriter *writer) {
 
 static bool write_assembly(ImageWriter *writer, Error *error) {
     image_collect(writer);
-    return image_write_program(writer, write_contents(writer), error);
+    const char *end_of_code = assembly_define_local(&writer->assembly, SECTION_CODE, 1);
+    if (!image_write_program(writer, write_contents(writer), error))
+        return false;
+    image_write_contents(writer, end_of_code);
+    if (writer->compilation->options->drops_il)
+        image_warn_of_missing_code(writer);
+    return true;
 }
 
 static bool assemble(Compilation *compilation, const Text *assembly, Error *error) {

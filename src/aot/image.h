@@ -7,6 +7,7 @@
 
 #include "aot/assembly.h"
 #include "aot/compilation.h"
+#include "aot/contents.h"
 #include "codegen/symbols.h"
 #include "runtime/image_format.h"
 
@@ -38,6 +39,7 @@ typedef struct ImageWriter {
 
     ARRAY(uint32_t) key_words;
     Map keys; /* by Type or Method */
+    Contents files;
 } ImageWriter;
 
 /* False when the key is there already. */
@@ -52,9 +54,15 @@ uint32_t image_method_dictionary_size(const ImageWriter *writer, Method *method)
 /* image_files.c */
 /* Its place in Program.modules. It is embedded from then on: compiled code may have found it by name alone. */
 uint32_t image_module_index(const ImageWriter *writer, Module *module);
-/* Comes last. */
+/* Comes after all that names a module. */
 MUST_USE bool image_write_program(ImageWriter *writer, const char *image_symbol, Error *error);
 #define IMAGE_MODULES_SYMBOL "kiln.modules"
+
+/* image_contents.c */
+void image_write_contents(ImageWriter *writer, const char *end_of_code);
+
+/* no_interpreter.c */
+void image_warn_of_missing_code(const ImageWriter *writer);
 
 /* image_types.c */
 void image_write_types(ImageWriter *writer);

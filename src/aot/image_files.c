@@ -2,6 +2,7 @@
 #include "aot/image.h"
 
 #include "aot/packing.h"
+#include "metadata/prune.h"
 #include "metadata/strip.h"
 #include "metadata/tables.h"
 #include "metadata/writer.h"
@@ -88,9 +89,11 @@ static const char *embed_stripped(ImageWriter *writer, const Module *source, con
     if (!source->is_framework) /* whose IL may read from one field on into the next */
         ARRAY_PUSH(writer->arena, &stored, md_field_data_range(stripped));
     bool is_corelib = source == source->loader->corelib;
-    store_start_up(writer, source, stripped, &stored);
+    bool favours_start_up = writer->compilation->options->trimming != AOT_TRIM_FULL;
+    if (favours_start_up)
+        store_start_up(writer, source, stripped, &stored);
     Bytes packed = packing_pack(writer->compilation, writer->arena, md_file_bytes(stripped),
-                                is_corelib ? SMALL_CHUNK_SHIFT : LARGE_CHUNK_SHIFT, &stored);
+                                is_corelib && favours_start_up ? SMALL_CHUNK_SHIFT : LARGE_CHUNK_SHIFT, &stored);
     *size = packed.size;
     const char *symbol = embed(writer, packed, error);
     for (uint32_t i = 0; symbol && i < fields.count; i++)
@@ -101,7 +104,10 @@ static const char *embed_stripped(ImageWriter *writer, const Module *source, con
 
 static const char *embed_module(ImageWriter *writer, Module *source, size_t *size, Error *error) {
     Text file = {0};
-    md_strip(module_metadata(source), &file);
+    if (writer->compilation->options->drops_il)
+        md_prune(module_metadata(source), &(MdPruning){.reason = MD_BODY_WITHOUT_INTERPRETER}, &file);
+    else
+        md_strip(module_metadata(source), &file);
     MdImage *stripped = md_open(md_written(&file), error);
     const char *symbol = stripped ? embed_stripped(writer, source, stripped, size, error) : NULL;
     md_close(stripped);
@@ -133,6 +139,9 @@ static bool write_module(ImageWriter *writer, Module *source, Error *error) {
         {offsetof(Module, bytes.data), bytes, 0},
         {offsetof(Module, symbols.data), symbols, 0},
     };
+    ARRAY_PUSH(writer->arena, &writer->files, (Content){CONTENT_ASSEMBLY, source->name, "", module->bytes.size});
+    if (symbols)
+        ARRAY_PUSH(writer->arena, &writer->files, (Content){CONTENT_SYMBOLS, source->name, "", module->symbols.size});
     assembly_struct(assembly, module, sizeof *module, pointers, COUNT_OF(pointers));
     return true;
 }
@@ -165,7 +174,8 @@ static const char *write_native_libraries(ImageWriter *writer, uint32_t *count, 
         if (file->is_framework && !is_imported(writer, stem))
             continue;
         NativeLibrary library = {0};
-        bool is_stored = imports(writer->compilation->loader.loader.corelib, stem);
+        bool is_stored = writer->compilation->options->trimming != AOT_TRIM_FULL &&
+                         imports(writer->compilation->loader.loader.corelib, stem);
         if (file->is_framework &&
             !(bytes = embed_file(writer, file->path, WHOLE_FILE_CHUNK_SHIFT, is_stored, &library.packed.size, error)))
             return NULL;
@@ -174,6 +184,8 @@ static const char *write_native_libraries(ImageWriter *writer, uint32_t *count, 
             {offsetof(NativeLibrary, packed.data), bytes, 0},
         };
         assembly_struct(assembly, &library, sizeof library, pointers, COUNT_OF(pointers));
+        if (bytes)
+            ARRAY_PUSH(writer->arena, &writer->files, (Content){CONTENT_LIBRARY, file->name, "", library.packed.size});
         ++*count;
     }
     return symbol;
@@ -184,8 +196,7 @@ static const char *write_trimmed_names(ImageWriter *writer) {
     const char *symbol = assembly_define_local(&writer->assembly, SECTION_FILES, 1);
     for (uint32_t i = 0; i < compilation->project->assemblies.count; i++) {
         const Module *module = &compilation->loader.modules[i];
-        if (module->is_framework && !module->culture &&
-            assemblies_index(&compilation->assemblies, module) == compilation->assemblies.count)
+        if (!module->culture && assemblies_index(&compilation->assemblies, module) == compilation->assemblies.count)
             assembly_bytes(&writer->assembly, SECTION_FILES, module->name, strlen(module->name) + 1);
     }
     assembly_zeros(&writer->assembly, SECTION_FILES, 1);

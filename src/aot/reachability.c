@@ -5,6 +5,7 @@
 #include "aot/interop.h"
 #include "aot/overrides.h"
 #include "corelib/corelib.h"
+#include "metadata/body.h"
 #include "metadata/tables.h"
 #include "opt/opt.h"
 #include "support/hash.h"
@@ -57,6 +58,8 @@ static bool is_within_expansion_limit(Search *search, const Method *method) {
 /* With nothing to compile, the search still runs through the application, to warn of its invalid methods. */
 static bool is_worth_visiting(Search *search, const Method *method) {
     if (search->compilation->options->mode == AOT_NONE && method_module(method)->is_framework)
+        return false;
+    if (md_body_is_trimmed(module_metadata(method_module(method)), method->token))
         return false;
     bool has_body = !method_is_abstract(method) || method->kind != METHOD_DECLARED;
     return has_body && !(method->traits & TRAIT_OPEN) && is_within_expansion_limit(search, method);

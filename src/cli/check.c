@@ -15,23 +15,11 @@ typedef struct Checker {
     uint32_t problem_count;
 } Checker;
 
-/* By its metadata, since what failed to load may have no Type. */
-static void append_type_name(Text *text, const MdImage *image, MdToken type, uint32_t depth) {
-    enum { MAX_SHOWN_NESTING = 16 };
-    MdToken enclosing = md_enclosing_type(image, type);
-    if (enclosing && depth < MAX_SHOWN_NESTING) {
-        append_type_name(text, image, enclosing, depth + 1);
-        text_append_char(text, '+');
-    }
-    MdTypeName name = md_type_name(image, type);
-    text_format(text, "%s%s%s", name.namespace_name, *name.namespace_name ? "." : "", name.name);
-}
-
 /* `member` is a MethodDef or a Field of the type, or 0 for the type itself. */
 static void report(Checker *checker, MdToken type, MdToken member, const Error *error) {
     const MdImage *image = module_metadata(checker->module);
     Text name = {0};
-    append_type_name(&name, image, type, 0);
+    md_append_type_path(&name, image, type, '+'); /* what failed to load may have no Type */
     MdColumn column = md_token_table(member) == MD_TABLE_FIELD ? MD_FIELD_NAME : MD_METHOD_DEF_NAME;
     if (member)
         text_format(&name, ".%s", md_get_string(image, member, column));

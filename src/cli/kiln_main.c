@@ -34,6 +34,10 @@ int main(int count, char **arguments) {
         return command_run(&options);
     case COMMAND_CHECK:
         return command_check(&options);
+    case COMMAND_WHY:
+        return command_why(&options);
+    case COMMAND_SIZE:
+        return command_size(&options);
     case COMMAND_HELP:
         fputs(options_help, stdout);
         return EXIT_DONE;

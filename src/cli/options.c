@@ -13,6 +13,8 @@ const char options_help[] =
     "usage: kiln build INPUT [OPTIONS]           write an executable that needs no .NET\n"
     "       kiln run INPUT [OPTIONS] [-- ARGS]   interpret the program at once\n"
     "       kiln check INPUT [OPTIONS]           list invalid IL and unresolved references\n"
+    "       kiln why INPUT NAME [OPTIONS]        print the chain that keeps a method or a type\n"
+    "       kiln size EXECUTABLE                 print where its bytes went\n"
     "       kiln help | version\n"
     "\n"
     "INPUT is a .dll, a .csproj or .fsproj, a project's folder, or a single .cs file.\n"
@@ -25,7 +27,9 @@ const char options_help[] =
     "  --aot random:SEED  compile a random half, to test kiln\n"
     "  -O2 | -Os | -O0    optimise for speed (default), for size, or not at all\n"
     "  --trim safe|none   embed the framework assemblies that the program leads to (default), or all\n"
-    "  --keep ASSEMBLY    embed this one too; repeatable\n"
+    "  --trim full        also drop the types and members that are not reachable\n"
+    "  --keep ASSEMBLY    embed this one too, and whole; repeatable\n"
+    "  --no-interpreter   drop the IL, and list what might then be missing\n"
     "  -g                 keep the methods' symbols, for gdb and perf\n"
     "  --cpu NAME         the oldest processor to run on: x86-64, x86-64-v2, -v3 (default), -v4 or native\n"
     "  -j N               processes that generate code (default: one for each core)\n"
@@ -85,11 +89,19 @@ static bool set_mode(Parser *parser, const char *value) {
 }
 
 static bool set_trimming(Parser *parser, const char *value) {
-    if (!strcmp(value, "full"))
-        return error_set(parser->error, ERROR_ARGUMENT, "'--trim full' is not implemented; use safe or none");
-    parser->options->aot.keeps_framework = !strcmp(value, "none");
-    return parser->options->aot.keeps_framework || !strcmp(value, "safe") ||
-           error_set(parser->error, ERROR_ARGUMENT, "--trim takes safe or none, not '%s'", value);
+    static const char *const levels[] = {[AOT_TRIM_SAFE] = "safe", [AOT_TRIM_FULL] = "full", [AOT_TRIM_NONE] = "none"};
+    for (size_t level = 0; level < COUNT_OF(levels); level++) {
+        if (!strcmp(value, levels[level])) {
+            parser->options->aot.trimming = (AotTrimming)level;
+            return true;
+        }
+    }
+    return error_set(parser->error, ERROR_ARGUMENT, "--trim takes safe, full or none, not '%s'", value);
+}
+
+static bool drop_il(Parser *parser, UNUSED const char *value) {
+    parser->options->aot.drops_il = true;
+    return true;
 }
 
 static bool keep_assembly(Parser *parser, const char *value) {
@@ -169,12 +181,13 @@ static const Option known_options[] = {
     {"--no-cache", set_no_cache, VALUE_NONE, true},  {"-c", set_configuration, VALUE_SEPARATE, false},
     {"-p:", add_property, VALUE_JOINED, false},      {"-h", ask_for_help, VALUE_NONE, false},
     {"--help", ask_for_help, VALUE_NONE, false},     {"--trim", set_trimming, VALUE_SEPARATE, true},
-    {"--keep", keep_assembly, VALUE_SEPARATE, true}, {"-g", set_debug_information, VALUE_NONE, true},
+    {"--keep", keep_assembly, VALUE_SEPARATE, true}, {"--no-interpreter", drop_il, VALUE_NONE, true},
+    {"-g", set_debug_information, VALUE_NONE, true},
 };
 
 /* Spellings that are set aside for features that kiln does not have. */
 static const char *const reserved_words[] = {
-    "profile", "why", "size", "--profile", "--layout", "--no-interpreter", "--lib", "--link", "--static", "--sysroot",
+    "profile", "--profile", "--layout", "--lib", "--link", "--static", "--sysroot",
 };
 
 static bool reject(const char *kind, const char *word, Error *error) {
@@ -224,8 +237,9 @@ static bool parse_command(const char *word, Command *out, Error *error) {
         const char *name;
         Command command;
     } commands[] = {
-        {"build", COMMAND_BUILD}, {"run", COMMAND_RUN}, {"check", COMMAND_CHECK},     {"help", COMMAND_HELP},
-        {"--help", COMMAND_HELP}, {"-h", COMMAND_HELP}, {"version", COMMAND_VERSION}, {"--version", COMMAND_VERSION},
+        {"build", COMMAND_BUILD},     {"run", COMMAND_RUN},           {"check", COMMAND_CHECK}, {"why", COMMAND_WHY},
+        {"size", COMMAND_SIZE},       {"help", COMMAND_HELP},         {"--help", COMMAND_HELP}, {"-h", COMMAND_HELP},
+        {"version", COMMAND_VERSION}, {"--version", COMMAND_VERSION},
     };
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (!strcmp(word, commands[i].name)) {
@@ -241,6 +255,10 @@ static bool takes_input(Command command) {
 }
 
 static bool set_input(Options *options, const char *word, Error *error) {
+    if (options->project.input && options->command == COMMAND_WHY && !options->member) {
+        options->member = word;
+        return true;
+    }
     if (options->project.input) {
         const char *hint = options->command == COMMAND_RUN ? "; the program's own arguments go after --" : "";
         return error_set(error, ERROR_ARGUMENT, "'%s' is a second input%s", word, hint);
@@ -271,6 +289,12 @@ bool options_parse(Options *options, Arena *arena, int count, char *const *argum
         if (!(**next == '-' ? parse_option(&parser, &next) : set_input(options, *next++, error)))
             return false;
     }
+    if (options->command == COMMAND_WHY && !options->member)
+        return error_set(error, ERROR_ARGUMENT, "`kiln why` needs an input and then a name, such as Console.WriteLine");
+    if (options->command == COMMAND_SIZE && !options->project.input)
+        return error_set(error, ERROR_ARGUMENT, "`kiln size` needs an executable");
+    if (options->aot.drops_il && options->aot.mode == AOT_NONE)
+        return error_set(error, ERROR_ARGUMENT, "--no-interpreter leaves nothing to run with --aot none");
     options->project.accepts_library = options->command == COMMAND_CHECK;
     return options->project.input || !takes_input(options->command) ||
            error_set(error, ERROR_ARGUMENT, "`kiln %s` needs an input: a .dll, a project or a .cs file", arguments[1]);

@@ -5,13 +5,22 @@
 
 enum { EXIT_DONE = 0, EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
 
-typedef enum Command { COMMAND_BUILD, COMMAND_RUN, COMMAND_CHECK, COMMAND_HELP, COMMAND_VERSION } Command;
+typedef enum Command {
+    COMMAND_BUILD,
+    COMMAND_RUN,
+    COMMAND_CHECK,
+    COMMAND_WHY,
+    COMMAND_SIZE,
+    COMMAND_HELP,
+    COMMAND_VERSION
+} Command;
 
 /* Strings point into the arguments. */
 typedef struct Options {
     Command command;
     ProjectOptions project;
     AotOptions aot;     /* `output` may be NULL; the folder and the reporter are not filled in */
+    const char *member; /* what `why` asks about */
     int argument_count; /* the program's own, for `run` */
     char *const *arguments;
 } Options;

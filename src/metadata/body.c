@@ -1,6 +1,7 @@
 #include "metadata/body.h"
 
 #include "metadata/internal.h"
+#include "metadata/prune.h"
 #include "metadata/writer.h"
 
 enum {
@@ -92,10 +93,27 @@ bool md_parse_body(Bytes bytes, MdBody *out, Error *error) {
     return !reader.failed || damaged(error, "the method's code runs past the end of its section");
 }
 
+static bool lost(const MdImage *image, MdToken method, MdLostBody reason, Error *error) {
+    MdTypeName owner = md_type_name(image, md_owner(image, method));
+    const char *assembly = md_get_string(image, md_token(MD_TABLE_ASSEMBLY, 1), MD_ASSEMBLY_NAME);
+    error_set(error, ERROR_TRIMMED, "The method '%s%s%s.%s'", owner.namespace_name, *owner.namespace_name ? "." : "",
+              owner.name, md_get_string(image, method, MD_METHOD_DEF_NAME));
+    if (reason == MD_BODY_TRIMMED)
+        return error_set(error, ERROR_TRIMMED, "%s was trimmed from this executable; build with '--keep %s'.",
+                         error->message, assembly);
+    return error_set(error, ERROR_TRIMMED, "%s was not compiled; build without '--no-interpreter'.", error->message);
+}
+
+bool md_body_is_trimmed(const MdImage *image, MdToken method) {
+    return image->headers.is_pruned && md_get(image, method, MD_METHOD_DEF_RVA) == MD_BODY_TRIMMED;
+}
+
 bool md_method_body(const MdImage *image, MdToken method, MdBody *out, Error *error) {
     uint32_t rva = md_get(image, method, MD_METHOD_DEF_RVA);
     if (!rva)
         return damaged(error, "the method has no body");
+    if (image->headers.is_pruned && rva <= MD_BODY_WITHOUT_INTERPRETER)
+        return lost(image, method, rva, error);
     /* Only parsing tells how long a body is, and a packed file should inflate little more than that. */
     Bytes rest = md_rva_part(image, rva);
     for (size_t size = FIRST_GUESS_OF_SIZE; image->packed && size < rest.size; size *= 2)

@@ -34,8 +34,10 @@ typedef struct MdBody {
     Bytes whole;            /* header, IL and clauses */
 } MdBody;
 
-/* The body of a MethodDef. Fails with ERROR_BAD_IMAGE when it has none, or a damaged one. */
+/* The body of a MethodDef. Fails with ERROR_BAD_IMAGE when it has none, or a damaged one, and with
+ * ERROR_TRIMMED when md_prune has dropped it. */
 MUST_USE bool md_method_body(const MdImage *image, MdToken method, MdBody *out, Error *error);
+bool md_body_is_trimmed(const MdImage *image, MdToken method);
 /* The body whose header starts `bytes`. */
 MUST_USE bool md_parse_body(Bytes bytes, MdBody *out, Error *error);
 /* Fills the clauses of `body` from a chain of data sections, as DynamicILInfo.SetExceptions takes them. Returns the

@@ -60,6 +60,7 @@ typedef struct MdHeaders {
     uint8_t tables_minor_version;
     bool is_pe32_plus;
     bool is_ready_to_run;
+    bool is_pruned; /* see prune.h */
 } MdHeaders;
 
 const MdHeaders *md_headers(const MdImage *image);

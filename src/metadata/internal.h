@@ -72,6 +72,18 @@ MUST_USE bool md_load_metadata(MdImage *image, Bytes metadata, Error *error);
 /* md_directory_part, reached. */
 Bytes md_directory_bytes(const MdImage *image, MdDirectory directory);
 
+enum { MD_ROOT_SIGNATURE = 0x424A5342 };
+/* An empty stream that marks the work of md_prune. */
+#define MD_PRUNED_STREAM "#Pruned"
+
+/* Places the columns of an image that has only its row counts. Returns the HeapSizes byte of its table stream. */
+uint8_t md_lay_out(MdImage *image, size_t strings_size, size_t guids_size, size_t blobs_size);
+/* The rows that a LIST column of `owner` gives. */
+MdRange md_list(const MdImage *image, MdToken owner, MdColumn list);
+
+typedef enum MdHolds { MD_HOLDS_NUMBER, MD_HOLDS_STRING, MD_HOLDS_BLOB, MD_HOLDS_TOKEN } MdHolds;
+
+MdHolds md_column_holds(MdColumn column);
 MdTable md_column_table(MdColumn column);
 /* The table that a ROW or LIST column points into. */
 MdTable md_column_target(MdColumn column);

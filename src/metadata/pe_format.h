@@ -3,6 +3,7 @@
 #pragma once
 
 #include "metadata/internal.h"
+#include "support/text.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are copied without swapping");
 
@@ -69,6 +70,20 @@ typedef struct PeDebugEntry {
     uint32_t rva;
     uint32_t raw_offset;
 } PeDebugEntry;
+
+/* The data of a FieldRVA row; all the rest of its section when the size is not evident. */
+Bytes md_field_data_extent(const MdImage *image, MdToken row);
+
+/* A section that takes the place of all but the CLI header and the debug data. */
+typedef struct MdReplacement {
+    uint32_t rva; /* from md_free_rva */
+    Bytes section;
+    MdDirectory metadata;
+    MdDirectory resources;
+} MdReplacement;
+
+uint32_t md_free_rva(const MdImage *image);
+void md_write_replaced(const MdImage *image, const MdReplacement *replacement, Text *out);
 
 /* False past the last entry of the debug directory. */
 bool md_debug_entry(const MdImage *image, uint32_t index, PeDebugEntry *out);

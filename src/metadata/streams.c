@@ -126,6 +126,13 @@ static void lay_out_columns(MdImage *image, uint8_t heap_sizes) {
     }
 }
 
+uint8_t md_lay_out(MdImage *image, size_t strings_size, size_t guids_size, size_t blobs_size) {
+    uint8_t heap_sizes = (strings_size > UINT16_MAX ? WIDE_STRINGS : 0) | (guids_size > UINT16_MAX ? WIDE_GUIDS : 0) |
+                         (blobs_size > UINT16_MAX ? WIDE_BLOBS : 0);
+    lay_out_columns(image, heap_sizes);
+    return heap_sizes;
+}
+
 static int compare_u64(const void *a, const void *b) {
     uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
     return (left > right) - (left < right);
@@ -210,13 +217,15 @@ static void assign_stream(MdImage *image, const char *name, Bytes stream, Bytes 
         image->guids = stream;
     else if (!strcmp(name, "#Pdb"))
         image->pdb_stream = md_reach(image, stream);
+    else if (!strcmp(name, MD_PRUNED_STREAM))
+        image->headers.is_pruned = true;
 }
 
 bool md_load_metadata(MdImage *image, Bytes metadata, Error *error) {
-    enum { ROOT_SIGNATURE = 0x424A5342, LARGEST_PACKED_ROOT = 1024 };
+    enum { LARGEST_PACKED_ROOT = 1024 };
     image->metadata = metadata;
     MdReader reader = md_reader(image->packed ? md_reach_start(image, metadata, LARGEST_PACKED_ROOT) : metadata);
-    if (md_read_u32(&reader) != ROOT_SIGNATURE)
+    if (md_read_u32(&reader) != MD_ROOT_SIGNATURE)
         return error_set(error, ERROR_BAD_IMAGE, "its metadata has the wrong signature");
     md_read_u64(&reader); /* version and reserved */
     Bytes version = md_read_bytes(&reader, md_read_u32(&reader));
@@ -238,6 +247,14 @@ bool md_load_metadata(MdImage *image, Bytes metadata, Error *error) {
     while (image->strings.size && *md_reach(image, md_slice_from(image->strings, image->strings.size - 1)).data)
         image->strings.size--;
     return load_tables(image, tables, error);
+}
+
+MdHolds md_column_holds(MdColumn column) {
+    static const uint8_t holds[KIND_COUNT] = {[KIND_STRING] = MD_HOLDS_STRING,
+                                              [KIND_BLOB] = MD_HOLDS_BLOB,
+                                              [KIND_ROW] = MD_HOLDS_TOKEN,
+                                              [KIND_CODED] = MD_HOLDS_TOKEN};
+    return holds[columns[column].kind];
 }
 
 MdTable md_column_table(MdColumn column) {
@@ -311,8 +328,7 @@ uint32_t md_encode_token(MdColumn column, MdToken token) {
 }
 
 uint32_t md_encode_cell(MdColumn column, uint32_t value) {
-    bool holds_token = columns[column].kind == KIND_ROW || columns[column].kind == KIND_CODED;
-    return holds_token ? md_encode_token(column, value) : value;
+    return md_column_holds(column) == MD_HOLDS_TOKEN ? md_encode_token(column, value) : value;
 }
 
 static Bytes current_heap(const Bytes *heap) {

@@ -28,6 +28,7 @@ typedef struct Kept {
 
 typedef struct Stripper {
     const MdImage *image;
+    const MdReplacement *replacement; /* or NULL */
     ARRAY(Kept) kept;
     ARRAY(PeSection) sections;
     Text *out;
@@ -54,16 +55,19 @@ static size_t evident_field_size(const MdImage *image, MdToken field) {
     return md_fields(image, type).count ? 0 : md_get(image, md_class_layout(image, type), MD_CLASS_LAYOUT_CLASS_SIZE);
 }
 
+Bytes md_field_data_extent(const MdImage *image, MdToken row) {
+    Bytes data = md_rva_bytes(image, md_get(image, row, MD_FIELD_RVA_RVA));
+    size_t size = evident_field_size(image, md_get(image, row, MD_FIELD_RVA_FIELD));
+    return (Bytes){data.data, size ? MIN(data.size, size) : data.size};
+}
+
 /* Hand-written IL may read past a field, so its data is cut to size only where native code follows it. */
 static void keep_field_data(Stripper *stripper) {
     const MdImage *image = stripper->image;
     MD_EACH (row, md_all_rows(image, MD_TABLE_FIELD_RVA)) {
         uint32_t rva = md_get(image, row, MD_FIELD_RVA_RVA);
-        Bytes data = md_rva_bytes(image, rva);
-        size_t size = evident_field_size(image, md_get(image, row, MD_FIELD_RVA_FIELD));
-        if (size && image->headers.is_ready_to_run)
-            data.size = MIN(data.size, size);
-        keep(stripper, rva, data);
+        keep(stripper, rva,
+             image->headers.is_ready_to_run ? md_field_data_extent(image, row) : md_rva_bytes(image, rva));
     }
 }
 
@@ -72,15 +76,19 @@ static int compare_kept(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-static void gather(Stripper *stripper) {
+static void keep_headers(Stripper *stripper) {
     const MdImage *image = stripper->image;
     keep_directory(stripper, image->cli_directory);
-    keep_directory(stripper, image->metadata_directory);
-    keep_directory(stripper, image->resources_directory);
     keep_directory(stripper, image->debug_directory);
     PeDebugEntry entry;
     for (uint32_t i = 0; md_debug_entry(image, i, &entry); i++)
         keep_directory(stripper, (MdDirectory){entry.rva, entry.size});
+}
+
+static void keep_contents(Stripper *stripper) {
+    const MdImage *image = stripper->image;
+    keep_directory(stripper, image->metadata_directory);
+    keep_directory(stripper, image->resources_directory);
     MD_EACH (method, md_all_rows(image, MD_TABLE_METHOD_DEF)) {
         uint32_t rva = md_get(image, method, MD_METHOD_DEF_RVA);
         MdBody body;
@@ -89,6 +97,14 @@ static void gather(Stripper *stripper) {
             keep(stripper, rva, body.whole);
     }
     keep_field_data(stripper);
+}
+
+static void gather(Stripper *stripper) {
+    keep_headers(stripper);
+    if (stripper->replacement)
+        keep(stripper, stripper->replacement->rva, stripper->replacement->section);
+    else
+        keep_contents(stripper);
     ASSERT(stripper->kept.items);
     qsort(stripper->kept.items, stripper->kept.count, sizeof(Kept), compare_kept);
 }
@@ -183,6 +199,10 @@ static void patch_directories(Stripper *stripper) {
     memcpy(&header, stripper->out->data + offset, sizeof header);
     header.flags = image->headers.cli_flags;
     header.strong_name = header.ready_to_run = (MdDirectory){0};
+    if (stripper->replacement) {
+        header.metadata = stripper->replacement->metadata;
+        header.resources = stripper->replacement->resources;
+    }
     put(stripper, offset, &header, sizeof header);
 
     PeDebugEntry entry;
@@ -192,8 +212,18 @@ static void patch_directories(Stripper *stripper) {
     }
 }
 
-void md_strip(const MdImage *image, Text *out) {
-    Stripper stripper = {.image = image, .out = out};
+uint32_t md_free_rva(const MdImage *image) {
+    Stripper stripper = {.image = image};
+    keep_headers(&stripper);
+    uint32_t end = 0;
+    ARRAY_EACH (kept, &stripper.kept)
+        end = MAX(end, kept->rva + (uint32_t)kept->bytes.size);
+    ARRAY_FREE(&stripper.kept);
+    return (uint32_t)align_up(end, MD_STRIP_ALIGNMENT);
+}
+
+void md_write_replaced(const MdImage *image, const MdReplacement *replacement, Text *out) {
+    Stripper stripper = {.image = image, .replacement = replacement, .out = out};
     gather(&stripper);
     group_into_sections(&stripper);
     write_headers(&stripper);
@@ -201,6 +231,10 @@ void md_strip(const MdImage *image, Text *out) {
     patch_directories(&stripper);
     ARRAY_FREE(&stripper.kept);
     ARRAY_FREE(&stripper.sections);
+}
+
+void md_strip(const MdImage *image, Text *out) {
+    md_write_replaced(image, NULL, out);
 }
 
 PackedRange md_range_of(const MdImage *image, Bytes part) {
@@ -225,12 +259,11 @@ PackedRange md_row_range(const MdImage *image, MdToken row) {
 PackedRange md_field_data_range(const MdImage *image) {
     size_t start = image->file.size, end = 0;
     MD_EACH (row, md_all_rows(image, MD_TABLE_FIELD_RVA)) {
-        PackedRange rest = md_range_of(image, md_rva_bytes(image, md_get(image, row, MD_FIELD_RVA_RVA)));
-        size_t size = evident_field_size(image, md_get(image, row, MD_FIELD_RVA_FIELD));
-        if (!rest.size)
+        PackedRange data = md_range_of(image, md_field_data_extent(image, row));
+        if (!data.size)
             continue;
-        start = MIN(start, rest.offset);
-        end = MAX(end, rest.offset + (size ? MIN(size, rest.size) : rest.size));
+        start = MIN(start, data.offset);
+        end = MAX(end, data.offset + data.size);
     }
     return start < end ? (PackedRange){start, end - start} : (PackedRange){0};
 }

@@ -42,7 +42,7 @@ MdRange md_all_rows(const MdImage *image, MdTable table) {
 }
 
 /* A list runs to where the next row's starts. */
-static MdRange list_range(const MdImage *image, MdToken owner, MdColumn list) {
+MdRange md_list(const MdImage *image, MdToken owner, MdColumn list) {
     MdTable table = md_column_target(list);
     if (image->builder)
         return md_builder_group(image, table, owner);
@@ -101,9 +101,16 @@ static MdToken row_with_key(const MdImage *image, MdColumn key, MdToken token) {
     return md_range_at(rows_with_key(image, key, token), 0);
 }
 
+/* The pointers of a pruned image ascend. */
+static MdToken find_pointer(const MdImage *image, MdToken member) {
+    MdColumn pointer = pointer_column(md_token_table(member));
+    MdToken likely = md_token(md_column_table(pointer), count_up_to(image, pointer, md_token_row(member)));
+    return md_get(image, likely, pointer) == member ? likely : scan(image, pointer, member, 0);
+}
+
 static MdToken list_owner(const MdImage *image, MdToken member, MdColumn list) {
     MdTable table = md_token_table(member);
-    MdToken position = pointer_count(image, table) ? scan(image, pointer_column(table), member, 0) : member;
+    MdToken position = pointer_count(image, table) ? find_pointer(image, member) : member;
     uint32_t row = position ? count_up_to(image, list, md_token_row(position)) : 0;
     return row ? md_token(md_column_table(list), row) : 0;
 }
@@ -130,15 +137,15 @@ MdToken md_owner(const MdImage *image, MdToken member) {
 }
 
 MdRange md_fields(const MdImage *image, MdToken type) {
-    return list_range(image, type, MD_TYPE_DEF_FIELD_LIST);
+    return md_list(image, type, MD_TYPE_DEF_FIELD_LIST);
 }
 
 MdRange md_methods(const MdImage *image, MdToken type) {
-    return list_range(image, type, MD_TYPE_DEF_METHOD_LIST);
+    return md_list(image, type, MD_TYPE_DEF_METHOD_LIST);
 }
 
 MdRange md_params(const MdImage *image, MdToken method) {
-    return list_range(image, method, MD_METHOD_DEF_PARAM_LIST);
+    return md_list(image, method, MD_METHOD_DEF_PARAM_LIST);
 }
 
 /* The row that holds a type's list. An image that grows has no such rows, and lists by the type itself. */
@@ -147,11 +154,11 @@ static MdToken map_row(const MdImage *image, MdColumn parent, MdToken type) {
 }
 
 MdRange md_properties(const MdImage *image, MdToken type) {
-    return list_range(image, map_row(image, MD_PROPERTY_MAP_PARENT, type), MD_PROPERTY_MAP_PROPERTY_LIST);
+    return md_list(image, map_row(image, MD_PROPERTY_MAP_PARENT, type), MD_PROPERTY_MAP_PROPERTY_LIST);
 }
 
 MdRange md_events(const MdImage *image, MdToken type) {
-    return list_range(image, map_row(image, MD_EVENT_MAP_PARENT, type), MD_EVENT_MAP_EVENT_LIST);
+    return md_list(image, map_row(image, MD_EVENT_MAP_PARENT, type), MD_EVENT_MAP_EVENT_LIST);
 }
 
 MdRange md_interface_impls(const MdImage *image, MdToken type) {
@@ -236,6 +243,24 @@ MdTypeName md_type_name(const MdImage *image, MdToken type) {
         return read_name(image, type, MD_EXPORTED_TYPE_NAMESPACE, MD_EXPORTED_TYPE_NAME);
     default:
         return read_name(image, type, MD_TYPE_DEF_NAMESPACE, MD_TYPE_DEF_NAME);
+    }
+}
+
+bool md_type_is_trimmed(const MdImage *image, MdToken type) {
+    return image->headers.is_pruned && !md_get(image, type, MD_TYPE_DEF_NAME);
+}
+
+void md_append_type_path(Text *text, const MdImage *image, MdToken type, char separator) {
+    enum { MOST_SHOWN = 16 };
+    MdToken path[MOST_SHOWN] = {type};
+    size_t count = 1;
+    while (count < MOST_SHOWN && (path[count] = md_enclosing_type(image, path[count - 1])))
+        count++;
+    while (count--) {
+        MdTypeName name = md_type_name(image, path[count]);
+        text_format(text, "%s%s%s", name.namespace_name, *name.namespace_name ? "." : "", name.name);
+        if (count)
+            text_append_char(text, separator);
     }
 }
 

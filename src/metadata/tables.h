@@ -3,6 +3,7 @@
 #pragma once
 
 #include "metadata/image.h"
+#include "support/text.h"
 
 /* Rows of one table. Read them with md_range_at or MD_EACH: in an unoptimised image they need not be consecutive. */
 typedef struct MdRange {
@@ -66,5 +67,9 @@ typedef struct MdTypeName {
 
 /* Of a TypeDef, TypeRef or ExportedType; both are "" for any other token. */
 MdTypeName md_type_name(const MdImage *image, MdToken type);
+/* Whether md_prune has left this TypeDef as a blank row. */
+bool md_type_is_trimmed(const MdImage *image, MdToken type);
+/* The full name of a TypeDef, with `separator` before each nested name. */
+void md_append_type_path(Text *text, const MdImage *image, MdToken type, char separator);
 /* The ManifestResource row with this name. Linear. */
 MdToken md_find_resource(const MdImage *image, const char *name);

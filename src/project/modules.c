@@ -3,6 +3,7 @@
 #include "platform/file.h"
 #include "support/hash.h"
 
+#include <string.h>
 #include <strings.h>
 
 Module *project_make_modules(const Project *project, Loader *loader, Arena *arena) {
@@ -25,23 +26,32 @@ static Module *find_module(void *context, const char *name, const char *culture)
         Module *module = &loader->modules[i];
         if (!strcasecmp(module->name, name) &&
             !strcasecmp(module->culture ? module->culture : "", culture ? culture : ""))
-            return module;
+            return !loader->files || loader->files[i].size ? module : NULL;
     }
     return NULL;
 }
 
-static bool read_module(UNUSED void *context, Module *module, Error *error) {
-    return file_map(module->path, &module->bytes, error);
+static bool read_module(void *context, Module *module, Error *error) {
+    const ProjectLoader *loader = context;
+    if (!loader->files)
+        return file_map(module->path, &module->bytes, error);
+    module->bytes = loader->files[module - loader->modules];
+    return true;
 }
 
 static void release_modules(ProjectLoader *loader) {
-    for (uint32_t i = 0; i < loader->project->assemblies.count; i++)
+    for (uint32_t i = 0; !loader->files && i < loader->project->assemblies.count; i++)
         file_unmap(loader->modules[i].bytes);
     arena_free(&loader->arena);
 }
 
 bool project_loader_start(ProjectLoader *loader, const Project *project, const Target *target, Error *error) {
-    *loader = (ProjectLoader){.project = project};
+    return project_loader_start_with(loader, project, target, NULL, error);
+}
+
+bool project_loader_start_with(ProjectLoader *loader, const Project *project, const Target *target, const Bytes *files,
+                               Error *error) {
+    *loader = (ProjectLoader){.project = project, .files = files};
     loader->modules = project_make_modules(project, &loader->loader, &loader->arena);
     LoaderHost host = {.context = loader, .find_module = find_module, .read_module = read_module};
     if (loader_start(&loader->loader, target, host, error))
@@ -53,4 +63,18 @@ bool project_loader_start(ProjectLoader *loader, const Project *project, const T
 void project_loader_stop(ProjectLoader *loader) {
     loader_free(&loader->loader);
     release_modules(loader);
+}
+
+/* An assembly's name follows a comma. */
+void project_for_assemblies_in(ProjectLoader *loader, Bytes type_name, void (*visit)(void *context, Module *module),
+                               void *context) {
+    const char *text = arena_format(&loader->arena, "%.*s", (int)type_name.size, (const char *)type_name.data);
+    while ((text = strchr(text, ','))) {
+        text += strspn(text, ", ");
+        Error ignored;
+        const char *name = arena_format(&loader->arena, "%.*s", (int)strcspn(text, ",] "), text);
+        Module *module = loader_find_module(&loader->loader, name, NULL, &ignored);
+        if (module)
+            visit(context, module);
+    }
 }

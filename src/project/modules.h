@@ -12,9 +12,16 @@ typedef struct ProjectLoader {
     Loader loader;
     const Project *project;
     Module *modules;
+    const Bytes *files; /* NULL unless they stand in for the project's */
     Arena arena;
 } ProjectLoader;
 
 /* Stop it only if it started. */
 MUST_USE bool project_loader_start(ProjectLoader *loader, const Project *project, const Target *target, Error *error);
+/* The same with a borrowed file in place of each assembly. One that is empty is not found. */
+MUST_USE bool project_loader_start_with(ProjectLoader *loader, const Project *project, const Target *target,
+                                        const Bytes *files, Error *error);
 void project_loader_stop(ProjectLoader *loader);
+/* Visits, opened, each assembly that a type's name mentions. */
+void project_for_assemblies_in(ProjectLoader *loader, Bytes type_name, void (*visit)(void *context, Module *module),
+                               void *context);

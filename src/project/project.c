@@ -160,7 +160,7 @@ bool project_open(Project *project, const ProjectOptions *options, Error *error)
     const char *path = path_resolve(&project->arena, options->input);
     if (!path)
         return not_found(error);
-    if (project_needs_sdk(options->input) && !(path = sdk_build(&project->arena, options, error)))
+    if (project_needs_sdk(options->input) && !(path = sdk_build(project, options, error)))
         return false;
     bool is_library = false;
     if (!add_main_assembly(project, path, &is_library, error))

@@ -20,12 +20,14 @@ typedef struct ProjectSetting {
 } ProjectSetting;
 
 typedef struct Project {
-    Arena arena;                    /* owns everything below */
-    const char *directory;          /* the application's folder, absolute, with no trailing slash */
-    const char *framework_version;  /* of Microsoft.NETCore.App */
-    ProjectFiles assemblies;        /* the main one first, then by name; each name and culture once */
-    ProjectFiles native_libraries;  /* the framework's shims, and the packages' own for this target */
-    ARRAY(ProjectSetting) settings; /* runtimeconfig.json's configProperties over kiln's defaults */
+    Arena arena;                          /* owns everything below */
+    const char *directory;                /* the application's folder, absolute, with no trailing slash */
+    const char *framework_version;        /* of Microsoft.NETCore.App */
+    ProjectFiles assemblies;              /* the main one first, then by name; each name and culture once */
+    ProjectFiles native_libraries;        /* the framework's shims, and the packages' own for this target */
+    ARRAY(ProjectSetting) settings;       /* runtimeconfig.json's configProperties over kiln's defaults */
+    ARRAY(const char *) root_assemblies;  /* the names in TrimmerRootAssembly, when the SDK built it */
+    ARRAY(const char *) root_descriptors; /* likewise the paths in TrimmerRootDescriptor */
 } Project;
 
 typedef struct ProjectOptions {

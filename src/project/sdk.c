@@ -51,6 +51,7 @@ static bool run_build(Arena *arena, const char *source, const char *framework, c
         "-p:PublishAot=false",
         "-getTargetResult:Build",
         "-getProperty:TargetPath,TargetFrameworks",
+        "-getItem:TrimmerRootAssembly,TrimmerRootDescriptor",
         arena_format(arena, "-getResultOutputFile:%s", result_path),
     };
     Names arguments = {0};
@@ -84,9 +85,27 @@ static char *read_property(Arena *arena, const json_t *result, const char *name)
     return arena_string(arena, value ? value : "");
 }
 
+static void read_trimming_roots(Project *project, const json_t *items) {
+    Arena *arena = &project->arena;
+    size_t index;
+    const json_t *item;
+    project->root_assemblies.count = project->root_descriptors.count = 0;
+    json_array_foreach(json_object_get(items, "TrimmerRootAssembly"), index, item) {
+        const char *name = json_file_string(item, "Identity");
+        if (name)
+            ARRAY_PUSH(arena, &project->root_assemblies,
+                       path_has_extension(name, ".dll") ? path_stem(arena, name) : arena_string(arena, name));
+    }
+    json_array_foreach(json_object_get(items, "TrimmerRootDescriptor"), index, item) {
+        if (json_file_string(item, "FullPath"))
+            ARRAY_PUSH(arena, &project->root_descriptors, arena_string(arena, json_file_string(item, "FullPath")));
+    }
+}
+
 /* The result comes through a file, since a project may print what it likes. */
-static bool build(Arena *arena, const char *source, const char *framework, const ProjectOptions *options,
+static bool build(Project *project, const char *source, const char *framework, const ProjectOptions *options,
                   BuildResult *out, Error *error) {
+    Arena *arena = &project->arena;
     const char *scratch = file_make_temporary_directory(arena, error);
     if (!scratch)
         return false;
@@ -96,6 +115,7 @@ static bool build(Arena *arena, const char *source, const char *framework, const
     if (!result)
         return false;
     *out = (BuildResult){read_property(arena, result, "TargetPath"), read_property(arena, result, "TargetFrameworks")};
+    read_trimming_roots(project, json_object_get(result, "Items"));
     json_decref(result);
     return true;
 }
@@ -114,15 +134,16 @@ static const char *choose_framework(char *list) {
     return chosen;
 }
 
-const char *sdk_build(Arena *arena, const ProjectOptions *options, Error *error) {
+const char *sdk_build(Project *project, const ProjectOptions *options, Error *error) {
+    Arena *arena = &project->arena;
     const char *source = options->input;
     if (file_is_directory(source) && !(source = find_project_file(arena, source, error)))
         return NULL;
     BuildResult result;
-    if (!build(arena, source, NULL, options, &result, error))
+    if (!build(project, source, NULL, options, &result, error))
         return NULL;
     const char *framework = *result.assembly ? NULL : choose_framework(result.frameworks);
-    if (framework && !build(arena, source, framework, options, &result, error))
+    if (framework && !build(project, source, framework, options, &result, error))
         return NULL;
     const char *assembly = path_resolve(arena, result.assembly);
     if (!assembly)

@@ -26,6 +26,7 @@
     X(ARGUMENT, 1206, "System.ArgumentException")                                          \
     X(INVALID_OPERATION, 1207, "System.InvalidOperationException")                         \
     X(NOT_SUPPORTED, 1301, "System.PlatformNotSupportedException")                         \
+    X(TRIMMED, 1302, "System.PlatformNotSupportedException")                               \
     X(TOOL, 1401, "System.InvalidOperationException")                                      \
     X(IO, 1402, "System.IO.IOException")
 

@@ -3,6 +3,9 @@
 #include "types/internal.h"
 #include "types/name.h"
 
+#include <stdio.h>
+#include <string.h>
+
 static bool fail_message(Error *error, ErrorKind kind, const char *message, const char *const *values) {
     Text text = {0};
     for (; *message; message++) {
@@ -57,8 +60,17 @@ bool fail_type(Error *error, const Type *type, const char *message) {
     return false;
 }
 
+static bool mention_trimming(Error *error, Module *module) {
+    size_t length = strlen(error->message);
+    if (md_headers(module_metadata(module))->is_pruned)
+        snprintf(error->message + length, sizeof error->message - length,
+                 " It may have been trimmed from this executable; build with '--keep %s'.", module->name);
+    return false;
+}
+
 bool fail_missing_type(Error *error, Module *module, const char *full_name) {
-    return fail_named(error, module, full_name, MESSAGE_CANNOT_LOAD ".", NULL);
+    fail_named(error, module, full_name, MESSAGE_CANNOT_LOAD ".", NULL);
+    return mention_trimming(error, module);
 }
 
 bool fail_missing_assembly(Error *error, const char *display_name) {
@@ -195,5 +207,5 @@ bool fail_missing_member(Error *error, const Type *parent, Module *module, MdTok
     error_set(error, is_field ? ERROR_MISSING_FIELD : ERROR_MISSING_METHOD, "%s not found: '%s'.",
               is_field ? "Field" : "Method", text_string(&text));
     text_free(&text);
-    return false;
+    return mention_trimming(error, parent->module);
 }

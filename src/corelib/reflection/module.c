@@ -103,15 +103,19 @@ void reflection_module_types(QCALL_MODULE(module), Array **result) {
     uint32_t count = MAX(md_row_count(module_metadata(module), MD_TABLE_TYPE_DEF), GLOBAL_TYPE_ROW) - GLOBAL_TYPE_ROW;
     Array *types = runtime_new_vector_of(runtime_known(KNOWN_RUNTIME_TYPE), count);
     Array *failures = runtime_new_vector_of(runtime_known(KNOWN_EXCEPTION), count);
-    uint32_t failure_count = 0;
+    uint32_t failure_count = 0, type_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         TypeLoad load = {module, md_token(MD_TABLE_TYPE_DEF, GLOBAL_TYPE_ROW + 1 + i), NULL};
+        if (md_type_is_trimmed(module_metadata(module), load.token))
+            continue;
         Object *failure = runtime_try(load_type_object, &load);
         if (failure)
             reflection_set_element(failures, failure_count++, failure);
         else
-            reflection_set_element(types, i - failure_count, load.result);
+            reflection_set_element(types, type_count++, load.result);
     }
+    if (type_count + failure_count < count)
+        types = first_elements(types, type_count + failure_count);
     if (failure_count) {
         failures = first_elements(failures, failure_count);
         String *message = runtime_string_from_utf8("Unable to load one or more of the requested types.");
