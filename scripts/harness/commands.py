@@ -6,7 +6,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from .bench import run_benchmarks
+from .applications import application_tests
+from .bench.commands import add_bench_arguments
 from .dotnet import compile_program, framework_directory
 from .lint import lint_tests
 from .packages import NATIVE_AOT, package_tests, print_compatibility
@@ -63,6 +64,7 @@ SUITES: dict[str, Callable[[bool], list[Test]]] = {
     "cli": lambda _: command_line_tests(),
     "programs": all_programs,
     "packages": package_tests,
+    "applications": application_tests,
     "vectors": lambda is_long: vector_tests({"run": 1, "full": 1 if is_long else 7}),
 }
 
@@ -115,12 +117,7 @@ def make_parser() -> argparse.ArgumentParser:
     command.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="files or folders; all by default")
     command.set_defaults(run=lambda o: run_one_suite("lint", lint_tests(o.paths), o))
 
-    command = commands.add_parser("bench", help="compare time and peak memory with dotnet")
-    command.add_argument("names", nargs="*", metavar="NAME", help="programs in bench/; all by default")
-    command.add_argument("--scale", help="the argument that sets how much work a program does")
-    command.add_argument("--runs", type=int, choices=range(1, 101), default=5, metavar="N")
-    command.add_argument("--aot", default="full", help="passed to `kiln build`")
-    command.set_defaults(run=lambda o: run_benchmarks(o.names, o.aot, o.scale, o.runs))
+    add_bench_arguments(commands.add_parser("bench", help="measure kiln beside its rivals"))
 
     command = commands.add_parser("compatibility", help="tabulate the programs of tests/packages beside NativeAOT")
     command.add_argument("filters", nargs="*", metavar="NAME", help="part of a project's name; all by default")

@@ -1,0 +1,1 @@
+"""Times kiln beside its rivals. Each module takes one kind of measure."""
