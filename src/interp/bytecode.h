@@ -63,11 +63,21 @@ typedef struct Instruction {
         CallSite *site;
         VectorHelper *vector_helper;
         uint16_t offsets[MOST_VECTOR_OPERANDS];
+        struct {
+            uint16_t offsets[MOST_VECTOR_OPERANDS - 1];
+            uint16_t form; /* twice the VECTOR_KEY, plus 1 for 32 bytes */
+        } vector;
         const struct LoopEntry *loop_entry;
         struct {
             WordIndex d;
             uint8_t scalar;
         };
+        /* What a branch does first. */
+        struct {
+            int16_t y; /* the branch's own, as a word's index or a constant */
+            WordIndex word;
+            int32_t value;
+        } fused;
     };
 } Instruction;
 
@@ -111,8 +121,9 @@ typedef struct LoopEntry {
     const WordIndex *arguments; /* in the quick frame */
 } LoopEntry;
 
-/* `function` has no placeholder. NULL when it needs more words than an instruction can name. */
-Bytecode *interp_translate(const IrFunction *function, unsigned options);
+/* `function` has no placeholder, and is only fit to be freed afterwards. NULL when it needs more words than an
+ * instruction can name. */
+Bytecode *interp_translate(IrFunction *function, unsigned options);
 /* Tells apart the results of importing one method at different times. */
 uint64_t interp_fingerprint(const IrFunction *function);
 /* Edits a function to start at one of its blocks. Returns the words of its unedited translation that are now its
@@ -124,6 +135,8 @@ void interp_write_bytecode(Text *text, const Bytecode *bytecode);
 Results interp_execute(const Bytecode *bytecode, const Word *words, const WordIndex *arguments,
                        const void *return_address);
 InterpretedFilter interp_run_filter;
+/* By VECTOR_KEY; filled as bytecode comes to need them. */
+extern VectorHelper *interp_vector_helpers[VECTOR_OPERATION_COUNT * LANE_COUNT];
 
 /* The bytecode of a method that is taken to be exact, translated on first use. These four preserve errno. */
 Bytecode *interp_bytecode_of(Method *method);

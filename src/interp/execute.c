@@ -227,10 +227,18 @@ static COLD bool hand_over_loop(Frame *frame, Instruction *count) {
         A = make(result))
 #define HANDLE_OBJECT(id, expression) HANDLE_PAIR(id, B, C, PUBLISH(); A.u = (uintptr_t)(expression))
 /* The empty statement keeps the branch from becoming a conditional move, which would defeat prediction. */
+#define JUMP_NOW() do { __asm__ volatile(""); JUMP(); } while (0)
 #define HANDLE_TEST(id, holds) \
     HANDLE_PAIR(COMPARE_##id, B, C, A.u = holds) \
-    HANDLE_PAIR(BRANCH_##id, A, D, if (holds) { __asm__ volatile(""); JUMP(); })
+    HANDLE_PAIR(BRANCH_##id, A, D, if (holds) JUMP_NOW())
+#define JUMP_IF(holds) if (holds) JUMP_NOW(); NEXT()
+#define STEP(make) words[at->fused.word] = make(words[at->fused.word].u + at->fused.value)
+#define HANDLE_STEP(id, make, holds) \
+    id: { STEP(make); Word x = A, y = words[at->fused.y]; JUMP_IF(holds); } \
+    id##_CONSTANT: { STEP(make); Word x = A, y = word_64(at->fused.y); JUMP_IF(holds); }
 #define HANDLE_INTEGER_CONDITION(id, holds, unused) \
+    HANDLE_STEP(STEP_32_##id, word_32, holds) \
+    HANDLE_STEP(STEP_64_##id, word_64, holds) \
     HANDLE_TEST(id, holds) \
     HANDLE_PAIR(CHECK_##id, A, B, if (UNLIKELY(holds)) RAISE(at->c))
 #define HANDLE_F32_CONDITION(id, unused, holds) HANDLE_TEST(F32_##id, holds)
@@ -254,6 +262,40 @@ static COLD bool hand_over_loop(Frame *frame, Instruction *count) {
     HANDLE_ACCESS(LOAD, id, type, DO_LOAD) \
     HANDLE_ACCESS(STORE, id, type, DO_STORE) \
     STORE_CONSTANT_##id: UNALIGNED(type, A.i + at->k) = (type)at->wide.u; NEXT();
+#define LOAD_FIELD(type) __extension__({ \
+        if (UNLIKELY(x.u < IR_NULL_PAGE_SIZE)) \
+            RAISE(FAULT_NULL_REFERENCE); \
+        UNALIGNED(type, x.i + at->fused.value); \
+    })
+#define HANDLE_FUSED_TEST(id, expression) \
+    TEST_##id##_EQUAL: { Word x = words[at->fused.word]; JUMP_IF((A.i = (expression)) == at->fused.y); } \
+    TEST_##id##_NOT_EQUAL: { Word x = words[at->fused.word]; JUMP_IF((A.i = (expression)) != at->fused.y); }
+#define VECTOR_AT(word, index) ((word).u + at->vector.offsets[index])
+#define VECTOR_BLOCK(result, block, expression) \
+    Lanes result; \
+    { \
+        UNUSED Lanes x = ((const Lanes *)VECTOR_AT(B, 1))[block], y = ((const Lanes *)VECTOR_AT(C, 2))[block]; \
+        result = (Lanes)(expression); \
+    }
+#define HANDLE_VECTOR(id, lane, type, expression) \
+    VECTOR_##id##_##lane##_16: { \
+        typedef type Lanes __attribute__((vector_size(VECTOR_BLOCK_SIZE), aligned(1))); \
+        VECTOR_BLOCK(only, 0, expression) \
+        *(Lanes *)VECTOR_AT(A, 0) = only; \
+        NEXT(); \
+    } \
+    VECTOR_##id##_##lane##_32: { \
+        typedef type Lanes __attribute__((vector_size(VECTOR_BLOCK_SIZE), aligned(1))); \
+        VECTOR_BLOCK(lower, 0, expression) \
+        VECTOR_BLOCK(upper, 1, expression) \
+        Lanes *to = (Lanes *)VECTOR_AT(A, 0); \
+        to[0] = lower; \
+        to[1] = upper; \
+        NEXT(); \
+    }
+#define CALL_VECTOR_HELPER(to) \
+    interp_vector_helpers[at->vector.form / 2](to, VECTOR_AT(B, 1), VECTOR_AT(C, 2), 0, \
+                                               VECTOR_BLOCK_SIZE << at->vector.form % 2)
 // clang-format on
 
 /* Makes a call from the first four parameters or, given a frame, goes on at its instruction. */
@@ -288,6 +330,8 @@ static Results run(const Bytecode *bytecode, const Word *source, const WordIndex
     CONDITIONS(HANDLE_F64_CONDITION, f64)
     MEMORY_TYPES(HANDLE_MEMORY)
     HANDLE_ACCESS(STORE, REFERENCE, void *, DO_STORE_REFERENCE)
+    TEST_OPCODES(HANDLE_FUSED_TEST)
+    VECTOR_OPCODES(HANDLE_VECTOR)
 
 CONSTANT:
     A = at->wide;
@@ -308,6 +352,14 @@ SCALED_ADD:
 SCALED_ADD_32:
     A.u = B.u + C.u32 * at->wide.u;
     NEXT();
+SCALED_ADD_CHECKED:
+    CHECK_NULL();
+    A.u = B.u + C.u * at->wide.u;
+    NEXT();
+ADD_CHECKED:
+    CHECK_NULL();
+    A.u = B.u + at->wide.u;
+    NEXT();
 CHECK_INDEX:
     CHECK_INDEX();
     NEXT();
@@ -316,6 +368,12 @@ COPY_WORDS:
         UNALIGNED(uint64_t, to + i) = UNALIGNED(uint64_t, from + i);
     NEXT();
 VECTOR:
+    CALL_VECTOR_HELPER((uint8_t *)VECTOR_AT(A, 0));
+    NEXT();
+VECTOR_TO_SCALAR:
+    A.i = CALL_VECTOR_HELPER(NULL);
+    NEXT();
+VECTOR_LONG:
     A.i = at->vector_helper(B.bytes + at[1].offsets[0], C.u + at[1].offsets[1], words[at[1].a].u + at[1].offsets[2],
                             words[at[1].b].u + at[1].offsets[3], at[1].c);
     at++;

@@ -204,6 +204,30 @@ static const IrInstruction *select_sum(Translator *translator, const IrInstructi
     return last->next;
 }
 
+/* A check for null, and a sum with what it has checked. NULL when there is none, or an access covers the sum. */
+static const IrInstruction *select_checked_sum(Translator *translator, const IrInstruction *check) {
+    Address address;
+    const IrInstruction *sum = match_sum(translator, check->next, &address);
+    Instruction add = {.opcode = OP_SCALED_ADD_CHECKED, .c = WORD_ZERO, .wide.u = address.scale};
+    if (!sum && is_operation(check->next, IR_OFFSET) &&
+        constant_of(translator, check->next->operands[1], &add.wide.u)) {
+        sum = check->next;
+        add.opcode = OP_ADD_CHECKED;
+    } else if (!sum || address.addressing != ADDRESSING_INDEXED || is_indexed_access(translator, sum, &address)) {
+        return NULL;
+    }
+    if (sum->operands[0] != check->operands[0])
+        return NULL;
+    translator_pass_over(translator, check->operands[0]);
+    add.b = translator_read(translator, sum->operands[0]);
+    if (add.opcode == OP_SCALED_ADD_CHECKED)
+        add.c = translator_read(translator, address.index);
+    const IrInstruction *last = translator_last_writer(translator, sum);
+    add.a = translator_write(translator, last->results[0]);
+    translator_emit(translator, add);
+    return last->next;
+}
+
 const IrInstruction *translator_select_memory(Translator *translator, const IrInstruction *first) {
     Address address;
     const IrInstruction *match = match_index_check(translator, first, &address);
@@ -216,6 +240,9 @@ const IrInstruction *translator_select_memory(Translator *translator, const IrIn
         translator_pass_over(translator, first->operands[0]);
         return emit_access(translator, first->next, (Address){ADDRESSING_CHECKED, .base = first->operands[0]});
     }
+    match = translator_is_null_check(translator, first) ? select_checked_sum(translator, first) : NULL;
+    if (match)
+        return match;
     match = match_sum(translator, first, &address);
     if (match && (match != first || is_indexed_access(translator, match, &address)))
         return select_sum(translator, match, address);

@@ -147,6 +147,33 @@
     X(INT32,  int32_t) \
     X(INT64,  int64_t)
 
+/* Branches that first do what the instruction before them would have, with the members of `fused`:
+ *   STEP_32_, STEP_64_  adds `value` to `word`, and is then the BRANCH_ of an integer condition
+ *   TEST_               a = expression, of x in `word`; and branches if a is, or is not, the constant y */
+#define TEST_OPCODES(X) \
+    X(AND_CONSTANT, x.i & at->fused.value) \
+    X(LOAD_UINT8,   LOAD_FIELD(uint8_t)) \
+    X(LOAD_INT32,   LOAD_FIELD(int32_t)) \
+    X(LOAD_INT64,   LOAD_FIELD(int64_t))
+
+/* The commonest vector operations, for which calling a helper would be most of the cost. They have the operands of
+ * OP_VECTOR, and opcodes for 16 and for 32 bytes. x and y are 16 bytes of each source, in lanes of the type. */
+#define VECTOR_OPCODES(X) \
+    X(MOVE,     UINT64,  uint64_t, x) \
+    X(AND,      UINT64,  uint64_t, x & y) \
+    X(OR,       UINT64,  uint64_t, x | y) \
+    X(XOR,      UINT64,  uint64_t, x ^ y) \
+    X(EQUAL,    UINT8,   uint8_t,  x == y) \
+    X(EQUAL,    UINT16,  uint16_t, x == y) \
+    X(EQUAL,    UINT32,  uint32_t, x == y) \
+    X(ADD,      UINT8,   uint8_t,  x + y) \
+    X(ADD,      UINT16,  uint16_t, x + y) \
+    X(ADD,      UINT32,  uint32_t, x + y) \
+    X(ADD,      FLOAT32, float,    x + y) \
+    X(ADD,      FLOAT64, double,   x + y) \
+    X(MULTIPLY, FLOAT32, float,    x * y) \
+    X(MULTIPLY, FLOAT64, double,   x * y)
+
 #define OTHER_OPCODES(X) \
     X(CONSTANT)                /* a = `wide` */ \
     X(RESOLVE)                 /* a = handles[k], and becomes a CONSTANT */ \
@@ -154,6 +181,8 @@
     X(FUSED_MULTIPLY_ADD_F64) \
     X(SCALED_ADD)              /* a = b + c * `wide` */ \
     X(SCALED_ADD_32)           /* the same, with c as an unsigned 32-bit integer */ \
+    X(SCALED_ADD_CHECKED)      /* SCALED_ADD, once b is found not to be null */ \
+    X(ADD_CHECKED)             /* a = b + `wide`, likewise */ \
     X(CHECK_INDEX)             /* raises a fault unless the array or string b is not null and has the index c */ \
     X(COPY_WORDS)              /* `wide` bytes to the address a from b */ \
     X(COPY_REFERENCES) \
@@ -164,7 +193,9 @@
     X(EXCHANGE)                /* a = the old `scalar` at b; c is the new value or the addend, and d the comparand */ \
     X(COMPARE_EXCHANGE) \
     X(FETCH_ADD) \
-    X(VECTOR)                  /* a = `vector_helper` of b, c and the next one's a and b, each plus its `offsets` */ \
+    X(VECTOR)                  /* the helper of `vector.form`, to a from b and c, each plus its `vector.offsets` */ \
+    X(VECTOR_TO_SCALAR)        /* a = the same, of b and c */ \
+    X(VECTOR_LONG)             /* a = `vector_helper` of b, c and the next one's a and b, each plus its `offsets` */ \
     X(VECTOR_OPERANDS)         /* is skipped; c is the size */ \
     X(FENCE) \
     X(ORDER)                   /* a fence that only acquires and releases */ \
@@ -194,7 +225,9 @@
 #define OPCODES_CONDITION(id, ...) \
     OPCODES_PAIR(COMPARE_##id, ) OPCODES_PAIR(COMPARE_F32_##id, ) OPCODES_PAIR(COMPARE_F64_##id, ) \
     OPCODES_PAIR(BRANCH_##id, ) OPCODES_PAIR(BRANCH_F32_##id, ) OPCODES_PAIR(BRANCH_F64_##id, ) \
-    OPCODES_PAIR(CHECK_##id, )
+    OPCODES_PAIR(CHECK_##id, ) OPCODES_PAIR(STEP_32_##id, ) OPCODES_PAIR(STEP_64_##id, )
+#define OPCODES_TEST(id, ...) OPCODE(TEST_##id##_EQUAL) OPCODE(TEST_##id##_NOT_EQUAL)
+#define OPCODES_VECTOR(id, lane, ...) OPCODE(VECTOR_##id##_##lane##_16) OPCODE(VECTOR_##id##_##lane##_32)
 #define OPCODES_ACCESS(verb, id) \
     OPCODE(verb##_##id) OPCODE(verb##_CHECKED_##id) OPCODE(verb##_INDEXED_##id) OPCODE(verb##_INDEXED_32_##id) \
     OPCODE(verb##_ELEMENT_##id)
@@ -204,7 +237,8 @@
 #define ALL_OPCODES \
     OTHER_OPCODES(OPCODES_ALONE) UNARY_OPCODES(OPCODES_ALONE) BINARY_OPCODES(OPCODES_PAIR) \
     CHECKED_OPCODES(OPCODES_PAIR) OBJECT_OPCODES(OPCODES_PAIR) CONDITIONS(OPCODES_CONDITION, ) \
-    MEMORY_TYPES(OPCODES_MEMORY) OPCODES_ACCESS(STORE, REFERENCE)
+    MEMORY_TYPES(OPCODES_MEMORY) OPCODES_ACCESS(STORE, REFERENCE) TEST_OPCODES(OPCODES_TEST) \
+    VECTOR_OPCODES(OPCODES_VECTOR)
 
 #define OPCODE(id) OP_##id,
 typedef enum Opcode { OP_NONE, ALL_OPCODES OPCODE_COUNT } Opcode;

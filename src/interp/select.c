@@ -376,7 +376,7 @@ static void select_branch(Translator *translator, const IrBlock *block) {
     Instruction branch = {.opcode = typed(translator, branch_opcodes[condition], source->operands[0])};
     branch.a = read_operand(translator, source, 0);
     read_y(translator, &branch, &branch.d, source->operands[1]);
-    translator_emit_jump(translator, branch, taken);
+    translator_emit_branch(translator, branch, taken);
     jump_unless_next(translator, other);
 }
 

@@ -84,7 +84,7 @@ static uint32_t *emit_blocks(Translator *translator) {
         translator->next_block = block[1];
         if ((*block)->index == 0)
             emit_prologue(translator);
-        starts[(*block)->index] = translator->instructions.count;
+        starts[(*block)->index] = translator->block_start = translator->instructions.count;
         if (is_loop_header[(*block)->index] && translator->options & TRANSLATE_COUNTING)
             emit_loop_count(translator);
         translator_emit_block(translator, *block);
@@ -165,8 +165,28 @@ uint64_t interp_fingerprint(const IrFunction *function) {
     return (uint64_t)function->values.count << 32 | function->blocks.count;
 }
 
-Bytecode *interp_translate(const IrFunction *function, unsigned options) {
+static bool has_vectors(const IrFunction *function) {
+    IR_EACH_BLOCK (block, function)
+        IR_EACH_INSTRUCTION (instruction, block)
+            if (instruction->operation == IR_VECTOR && instruction->offset >= VECTOR_BLOCK_SIZE &&
+                vector_signature(instruction->vector_operation)[0] == 'v')
+                return true;
+    return false;
+}
+
+/* Quick code is spared this, and a loop's entry relies on finding its registers unchanged. */
+static void prepare_hot_code(Translator *translator, IrFunction *function) {
+    translator_find_places(translator, function);
+    if (!has_vectors(function))
+        return;
+    translator_hoist_vectors(translator, function);
+    translator_forward_vectors(translator, function);
+}
+
+Bytecode *interp_translate(IrFunction *function, unsigned options) {
     Translator translator = {.function = function, .options = options, .is_guarded = needs_guard(function)};
+    if (!(options & TRANSLATE_QUICK))
+        prepare_hot_code(&translator, function);
     translator_survey(&translator);
     const uint32_t *starts = emit_blocks(&translator);
     bool fits = translator.word_count < WORD_LIMIT && function->regions.count < NO_PARENT_REGION &&

@@ -16,6 +16,11 @@ typedef struct ValueUse {
     uint64_t slot_offset;
 } ValueUse;
 
+typedef struct SlotPlace {
+    IrValue slot;
+    uint32_t offset;
+} SlotPlace;
+
 typedef struct Jump {
     uint32_t instruction;
     const IrBlock *target;
@@ -27,7 +32,8 @@ typedef struct Translator {
     unsigned options; /* TranslationOption */
     bool is_guarded;
 
-    ValueUse *uses; /* by IrValue */
+    ARRAY(SlotPlace) places; /* by IrValue, for a slot that is only a part of another */
+    ValueUse *uses;          /* by IrValue */
     uint32_t word_count;
     uint64_t slots_size;
     ARRAY(WordIndex) free_words;
@@ -42,6 +48,7 @@ typedef struct Translator {
     const IrBlock *block;
     const IrBlock *next_block; /* in the order of the bytecode; may be NULL */
     uint32_t il_offset;
+    uint32_t block_start; /* the latest instruction that may be jumped to */
 } Translator;
 
 /* The result is valid until the next instruction is added. */
@@ -49,6 +56,14 @@ Instruction *translator_emit(Translator *translator, Instruction instruction);
 void translator_emit_jump(Translator *translator, Instruction instruction, const IrBlock *target);
 
 void translator_emit_block(Translator *translator, const IrBlock *block);
+
+/* These three edit the translator's function before it is surveyed. The last two are for one that has vectors. */
+void translator_find_places(Translator *translator, IrFunction *function);
+void translator_hoist_vectors(Translator *translator, IrFunction *function);
+void translator_forward_vectors(Translator *translator, IrFunction *function);
+/* From a VALUE_SLOT to the whole slot that it lies in, and back. */
+SlotPlace translator_place(const Translator *translator, IrValue slot);
+IrValue translator_value_of_place(Translator *translator, IrFunction *function, SlotPlace place);
 
 /* Counts how values are used, and gives the parameters their words. */
 void translator_survey(Translator *translator);
@@ -79,6 +94,8 @@ void translator_end_instruction(Translator *translator);
 const IrInstruction *translator_select(Translator *translator, const IrInstruction *first);
 /* The same for loads, stores and what leads up to them; NULL when `first` starts nothing of the kind. */
 const IrInstruction *translator_select_memory(Translator *translator, const IrInstruction *first);
+/* Like translator_emit_jump, but merges the branch with the instruction before it when one opcode covers both. */
+void translator_emit_branch(Translator *translator, Instruction branch, const IrBlock *target);
 void translator_select_vector(Translator *translator, const IrInstruction *source);
 void translator_select_vector_copy(Translator *translator, const IrInstruction *copy);
 bool translator_is_null_check(const Translator *translator, const IrInstruction *check);

@@ -9,7 +9,7 @@
 enum { FARTHEST_SHARED_READ = 16 };
 
 static void note_use(Translator *translator, const IrBlock *block, IrValue value, bool is_write) {
-    ValueUse *use = &translator->uses[value];
+    ValueUse *use = &translator->uses[translator_place(translator, value).slot];
     if (use->remaining++ == 0) {
         use->block = block->index;
         use->crosses_blocks |= !is_write;
@@ -68,6 +68,10 @@ bool translator_feeds(const Translator *translator, const IrInstruction *instruc
 static bool copies_word(const Translator *translator, const IrInstruction *instruction) {
     if (instruction->operation == IR_REINTERPRET)
         return ir_value(translator->function, instruction->results[0])->type != IR_INT32;
+    if (instruction->operation == IR_OFFSET) {
+        const IrValueInfo *distance = ir_value(translator->function, instruction->operands[1]);
+        return distance->kind == VALUE_CONSTANT && distance->bits == 0;
+    }
     return instruction->operation == IR_MOVE || instruction->operation == IR_SIGN_EXTEND;
 }
 
@@ -159,7 +163,8 @@ static WordIndex use_register(Translator *translator, IrValue value) {
 }
 
 static uint64_t slot_offset(const Translator *translator, IrValue value) {
-    return translator->uses[value].slot_offset;
+    SlotPlace place = translator_place(translator, value);
+    return translator->uses[place.slot].slot_offset + place.offset;
 }
 
 /* These may allocate or throw, and many lie on paths that never run. */

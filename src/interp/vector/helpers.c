@@ -1,5 +1,6 @@
 /* The helpers of the operations that every processor has. */
 #include "interp/vector/blocks.h"
+#include "platform/call.h"
 
 #include <math.h>
 
@@ -31,6 +32,8 @@ LANE_TYPES(AS_TYPEDEFS)
     (WHEN(relations, EQUAL, (x) == (y)) | WHEN(relations, GREATER, (x) > (y)) | WHEN(relations, LESS, (x) < (y)) | \
      WHEN(relations, UNORDERED, ~(((x) <= (y)) | ((x) > (y)))))
 
+#pragma clang attribute push(__attribute__((target(CPU_VECTOR_FEATURES))), apply_to = function)
+
 static inline VectorUINT64 splat(uint64_t bits, size_t size) {
     uint64_t mask = UINT64_MAX >> (64 - 8 * size), word = (bits & mask) * (UINT64_MAX / mask);
     return (VectorUINT64){word, word};
@@ -47,11 +50,19 @@ VECTOR_LANE_OPERATIONS(DEFINE_LANE_OPERATION)
 
 #define LANE_AT(operand, lane, index) ((const Element##lane *)(uintptr_t)(operand))[index]
 #define COUNT(type) (size / sizeof(type))
+/* So that the compiler can make a few vector instructions of a loop over the lanes. */
+#define WITH_CONSTANT_SIZE(statement) \
+    if (size > VECTOR_BLOCK_SIZE) { \
+        const uint32_t size = LARGEST_VECTOR_SIZE; \
+        statement; \
+    } else { \
+        const uint32_t size = VECTOR_BLOCK_SIZE; \
+        statement; \
+    }
 /* A body that gives lane `i` of a result of this type. */
 #define BY_LANES(type, expression) { \
         type result[LARGEST_VECTOR_SIZE / sizeof(type)]; \
-        for (size_t i = 0; i < COUNT(type); i++) \
-            result[i] = (type)(expression); \
+        WITH_CONSTANT_SIZE(for (size_t i = 0; i < COUNT(type); i++) result[i] = (type)(expression)); \
         return store_result(to, result, size); \
     }
 #define FLOAT_OF(lane) __typeof__(__builtin_choose_expr(sizeof(Element##lane) == sizeof(float), 0.0F, 0.0))
@@ -107,32 +118,15 @@ static inline int64_t store_result(uint8_t *to, const void *result, uint32_t siz
 #define DEFINE_OTHER_OPERATION(id, signature, lanes) LANES_##lanes(DEFINE_OTHER_FOR_LANE, id)
 VECTOR_OTHER_OPERATIONS(DEFINE_OTHER_OPERATION)
 
-#define DEFINE_PERMUTE(lane, ...) \
-    static __attribute__((noinline)) int64_t permute_##lane(uint8_t *to, uint64_t a, uint64_t b, uint64_t k, uint32_t size, \
-                                                            VectorOperation pattern) { \
-        int8_t sources[LARGEST_VECTOR_SIZE]; \
-        vector_pattern_sources(pattern, LANE_##lane, size, (uint8_t)k, sources); \
-        Element##lane lanes[1 + 2 * LARGEST_VECTOR_SIZE / sizeof(Element##lane)]; \
-        lanes[0] = 0; \
-        store_result((uint8_t *)(lanes + 1), (const void *)(uintptr_t)a, size); \
-        store_result((uint8_t *)(lanes + 1) + size, (const void *)(uintptr_t)b, size); \
-        BY_LANES(Element##lane, lanes[1 + sources[i]]) \
-    }
-LANES_BITS(DEFINE_PERMUTE, )
-
-#define DEFINE_PATTERN_FOR_LANE(lane, id) HELPER(id##_##lane) { return permute_##lane(to, a, b, c, size, VECTOR_##id); }
-#define DEFINE_PATTERN(id, ...) LANES_BITS(DEFINE_PATTERN_FOR_LANE, id)
-VECTOR_PATTERNS(DEFINE_PATTERN)
+#pragma clang attribute pop
 
 /* A switch, since a table of addresses would have to be relocated each time that a program starts. */
 #define AS_CASE(lane, id) case VECTOR_KEY(VECTOR_##id, LANE_##lane): return id##_##lane;
 #define AS_CASES(id, signature, lanes, ...) LANES_##lanes(AS_CASE, id)
-#define AS_PATTERN_CASES(id, ...) LANES_BITS(AS_CASE, id)
 static VectorHelper *find_helper(VectorOperation operation, Lane lane) {
     switch (VECTOR_KEY(operation, lane)) {
     VECTOR_LANE_OPERATIONS(AS_CASES)
     VECTOR_OTHER_OPERATIONS(AS_CASES)
-    VECTOR_PATTERNS(AS_PATTERN_CASES)
     default:
         return interp_x86_helper(operation, lane);
     }

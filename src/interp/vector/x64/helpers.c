@@ -42,6 +42,45 @@ static void identify(uint32_t *registers, uint32_t leaf, uint32_t subleaf) {
     __cpuid_count(leaf, subleaf, registers[0], registers[1], registers[2], registers[3]);
 }
 
+/* For each block of a result and each block of the two sources, the bytes to take from that, as pshufb wants them. */
+typedef struct Permutation {
+    int8_t controls[2][4][VECTOR_BLOCK_SIZE];
+} Permutation;
+
+static COLD Permutation *make_permutation(VectorOperation pattern, Lane lane, uint32_t size, uint8_t immediate) {
+    int8_t sources[LARGEST_VECTOR_SIZE];
+    vector_pattern_sources(pattern, lane, size, immediate, sources);
+    Permutation *permutation = memset(memory_allocate(sizeof *permutation), -1, sizeof *permutation);
+    uint32_t width = lane_size(lane);
+    for (uint32_t to = 0; to < size; to++) {
+        if (sources[to / width] < 0)
+            continue;
+        uint32_t from = sources[to / width] * width + to % width;
+        uint32_t block = from / size * 2 + from % size / VECTOR_BLOCK_SIZE;
+        permutation->controls[to / VECTOR_BLOCK_SIZE][block][to % VECTOR_BLOCK_SIZE] =
+            (int8_t)(from % VECTOR_BLOCK_SIZE);
+    }
+    return permutation;
+}
+
+static inline __m128i permute_block(const Permutation *permutation, uint32_t block, uint64_t a, uint64_t b,
+                                    uint32_t size) {
+    uint64_t upper = size - VECTOR_BLOCK_SIZE;
+    const uint64_t sources[] = {a, a + upper, b, b + upper};
+    __m128i result = {0};
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        result |= _mm_shuffle_epi8(load(sources[i]), load((uintptr_t)permutation->controls[block][i]));
+    return result;
+}
+
+/* By size and immediate. Each is made on first use; two threads that race only waste one. */
+typedef Permutation *Permutations[2][UINT8_MAX + 1];
+
+static __attribute__((noinline)) int64_t permute(uint8_t *to, uint64_t a, uint64_t b, uint32_t size,
+                                                 const Permutation *permutation) {
+    BY_BLOCKS(permute_block(permutation, block, a, b, size));
+}
+
 // clang-format off
 #define A load((uintptr_t)AT(a))
 #define B load((uintptr_t)AT(b))
@@ -54,12 +93,26 @@ static void identify(uint32_t *registers, uint32_t leaf, uint32_t subleaf) {
 X86_VECTOR_FORMS(DEFINE_VECTOR_FORM)
 X86_SCALAR_FORMS(DEFINE_SCALAR_FORM)
 
+#define DEFINE_PATTERN_FOR_LANE(lane, id) \
+    HELPER(id##_##lane) { \
+        static Permutations known; \
+        Permutation **place = &known[size > VECTOR_BLOCK_SIZE][(uint8_t)c]; \
+        if (UNLIKELY(!LOAD_ACQUIRE(*place))) \
+            STORE_RELEASE(*place, make_permutation(VECTOR_##id, LANE_##lane, size, (uint8_t)c)); \
+        return permute(to, a, b, size, *place); \
+    }
+#define DEFINE_PATTERN(id, ...) LANES_BITS(DEFINE_PATTERN_FOR_LANE, id)
+X86_PATTERNS(DEFINE_PATTERN)
+
 #pragma clang attribute pop
 
 #define AS_CASE(id, lane, ...) case VECTOR_KEY(VECTOR_##id, LANE_##lane): return id##_##lane;
+#define AS_LANE_CASE(lane, id) AS_CASE(id, lane, )
+#define AS_PATTERN_CASES(id, ...) LANES_BITS(AS_LANE_CASE, id)
 VectorHelper *interp_x86_helper(VectorOperation operation, Lane lane) {
     switch (VECTOR_KEY(operation, lane)) {
     X86_FORMS(AS_CASE)
+    X86_PATTERNS(AS_PATTERN_CASES)
     default:
         return NULL;
     }
