@@ -17,7 +17,7 @@ def write_chart(path: Path, rivals: Sequence[str], rows: Mapping[str, Sequence[f
     """A row has a ratio for each rival."""
     row_height = BAR * len(rivals) + GAP
     bottom = TOP + row_height * len(rows)
-    unit = (WIDTH - LEFT - RIGHT) / max(1, math.ceil(2 * max(map(max, rows.values()))) / 2)
+    unit = (WIDTH - LEFT - RIGHT) / max(1, math.ceil(2 * max(max(row) for row in rows.values())) / 2)
     svg = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {WIDTH} {bottom + 20}")
     svg.attrib.update({"font-family": "sans-serif", "font-size": "12"})
     add(svg, "rect", width="100%", height="100%", fill="white")

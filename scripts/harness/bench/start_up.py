@@ -32,7 +32,8 @@ def run_start_up() -> int:
     with tempfile.TemporaryDirectory(prefix="kiln-bench-") as scratch:
         commands: dict[str, Command] = {rival: rival_command(rival, source) for rival in RIVALS}
         commands["kiln run"] = [KILN, "run", dll]
-        for flags in ([], ["--trim", "full"]):
+        variants: list[list[str]] = [[], ["--trim", "full"]]
+        for flags in variants:
             executable = build_with_kiln(dll, flags, Path(tempfile.mkdtemp(dir=scratch)))
             commands[" ".join(["kiln build", *flags])] = [executable]
         costs, seconds = race(commands, ROUNDS), time_briefly(commands, Path(scratch))
