@@ -52,3 +52,5 @@ MUST_USE bool compile_methods(Compilation *compilation, AotSummary *summary, Err
 MUST_USE bool write_image(Compilation *compilation, Error *error);
 /* link.c */
 MUST_USE bool link_executable(Compilation *compilation, Error *error);
+/* deploy.c: renames `linked`, which lies beside the output, to the output, and puts the content beside it. */
+MUST_USE bool deploy_output(Compilation *compilation, const char *linked, Error *error);

@@ -116,11 +116,6 @@ static const char *embed_module(ImageWriter *writer, Module *source, size_t *siz
 }
 
 /* Stack traces take file names and lines from the PDB beside an assembly. */
-static const char *symbols_path(Arena *arena, const Module *source) {
-    const char *name = arena_format(arena, "%s.pdb", path_stem(arena, source->path));
-    return path_join(arena, path_directory(arena, source->path), name);
-}
-
 static bool write_module(ImageWriter *writer, Module *source, Error *error) {
     Assembly *assembly = &writer->assembly;
     Module *module = ARENA_NEW(writer->arena, Module); /* with its padding cleared */
@@ -128,7 +123,7 @@ static bool write_module(ImageWriter *writer, Module *source, Error *error) {
     module->is_framework = source->is_framework;
     module->is_packed = true;
     const char *bytes = embed_module(writer, source, &module->bytes.size, error);
-    const char *pdb = symbols_path(writer->arena, source), *symbols = NULL;
+    const char *pdb = path_symbols(writer->arena, source->path), *symbols = NULL;
     if (!bytes || (file_size(pdb) &&
                    !(symbols = embed_file(writer, pdb, LARGE_CHUNK_SHIFT, false, &module->symbols.size, error))))
         return false;

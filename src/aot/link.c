@@ -43,31 +43,11 @@ static bool run_linker(Compilation *compilation, const char *output, Error *erro
     return is_linked;
 }
 
-/* The runtime looks for the application's own native libraries beside the executable. */
-static bool copy_native_libraries(Compilation *compilation, Error *error) {
-    Arena *arena = &compilation->arena;
-    ARRAY_EACH (library, &compilation->project->native_libraries) {
-        if (library->is_framework)
-            continue;
-        const char *copy =
-            path_join(arena, path_directory(arena, compilation->options->output), path_name(library->name));
-        Bytes bytes;
-        if (!file_map(library->path, &bytes, error))
-            return false;
-        bool is_copied = file_write(copy, bytes, FILE_EXECUTABLE, error);
-        file_unmap(bytes);
-        if (!is_copied)
-            return false;
-    }
-    return true;
-}
-
 bool link_executable(Compilation *compilation, Error *error) {
     compilation_progress(compilation, "Linking", 0, 0);
     const char *output = compilation->options->output;
     const char *temporary = file_temporary_name(&compilation->arena, output);
-    if (run_linker(compilation, temporary, error) && copy_native_libraries(compilation, error) &&
-        file_rename(temporary, output, error))
+    if (run_linker(compilation, temporary, error) && deploy_output(compilation, temporary, error))
         return true;
     file_remove(temporary);
     return false;

@@ -30,6 +30,8 @@ const char options_help[] =
     "  --trim full        also drop the types and members that are not reachable\n"
     "  --keep ASSEMBLY    embed this one too, and whole; repeatable\n"
     "  --no-interpreter   drop the IL, and list what might then be missing\n"
+    "  --layout file      copy only content and native libraries beside the executable (default)\n"
+    "  --layout folder    copy the application's whole folder, for a program that opens its own assemblies\n"
     "  -g                 keep the methods' symbols, for gdb and perf\n"
     "  --cpu NAME         the oldest processor to run on: x86-64, x86-64-v2, -v3 (default), -v4 or native\n"
     "  -j N               processes that generate code (default: one for each core)\n"
@@ -109,6 +111,13 @@ static bool keep_assembly(Parser *parser, const char *value) {
     return true;
 }
 
+static bool set_layout(Parser *parser, const char *value) {
+    bool is_folder = !strcmp(value, "folder");
+    parser->options->project.layout = is_folder ? LAYOUT_FOLDER : LAYOUT_FILE;
+    return is_folder || !strcmp(value, "file") ||
+           error_set(parser->error, ERROR_ARGUMENT, "--layout takes file or folder, not '%s'", value);
+}
+
 static bool set_optimisation(Parser *parser, const char *value) {
     static const char *const levels[] = {
         [AOT_OPTIMISE_SPEED] = "2", [AOT_OPTIMISE_SIZE] = "s", [AOT_OPTIMISE_NOTHING] = "0"};
@@ -182,12 +191,12 @@ static const Option known_options[] = {
     {"-p:", add_property, VALUE_JOINED, false},      {"-h", ask_for_help, VALUE_NONE, false},
     {"--help", ask_for_help, VALUE_NONE, false},     {"--trim", set_trimming, VALUE_SEPARATE, true},
     {"--keep", keep_assembly, VALUE_SEPARATE, true}, {"--no-interpreter", drop_il, VALUE_NONE, true},
-    {"-g", set_debug_information, VALUE_NONE, true},
+    {"-g", set_debug_information, VALUE_NONE, true}, {"--layout", set_layout, VALUE_SEPARATE, true},
 };
 
 /* Spellings that are set aside for features that kiln does not have. */
 static const char *const reserved_words[] = {
-    "profile", "--profile", "--layout", "--lib", "--link", "--static", "--sysroot",
+    "profile", "--profile", "--lib", "--link", "--static", "--sysroot",
 };
 
 static bool reject(const char *kind, const char *word, Error *error) {

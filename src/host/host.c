@@ -3,6 +3,7 @@
 #include "corelib/corelib.h"
 #include "corelib/emit/emit.h"
 #include "corelib/loading/loading.h"
+#include "corelib/reflection/location.h"
 #include "gc/control.h"
 #include "interp/interp.h"
 #include "metadata/packed.h"
@@ -49,14 +50,13 @@ static void add_host_property(Properties *properties, const char *name, const ch
         add_property(properties, name, value);
 }
 
-/* An executable's assemblies are in no file, so its list is empty. */
 static void add_assembly_paths(Properties *properties, const Program *program) {
     Text paths = {0};
     for (const Module *module = program->modules; module != program->modules + program->module_count; module++) {
-        if (!module->path || module->culture)
+        if (module->culture)
             continue;
         text_append(&paths, paths.size ? ":" : "");
-        text_append(&paths, module->path);
+        reflection_write_location(&paths, module);
     }
     add_host_property(properties, "TRUSTED_PLATFORM_ASSEMBLIES", text_string(&paths));
     text_free(&paths);
@@ -68,22 +68,36 @@ static const char *framework_deps_file(Arena *arena, const Module *module) {
     return arena_format(arena, "%s/%s.deps.json", directory, path_name(path_directory(arena, directory)));
 }
 
-/* The application's, and then those of its frameworks, which an executable holds within itself instead. */
+/* The build copies the frameworks' files along with the application's, when the program reads them. */
+static void add_copied_deps_files(Properties *properties, const char *own) {
+    Arena *arena = properties->arena;
+    const char *web = path_join(arena, runtime.base_directory, "Microsoft.AspNetCore.App.deps.json");
+    const char *base = path_join(arena, runtime.base_directory, "Microsoft.NETCore.App.deps.json");
+    bool has_base = file_exists(own) && file_exists(base);
+    const char *files = has_base && file_exists(web) ? arena_format(arena, "%s;%s", own, web) : own;
+    add_host_property(properties, "APP_CONTEXT_DEPS_FILES", has_base ? arena_format(arena, "%s;%s", files, base) : own);
+    add_host_property(properties, "FX_DEPS_FILE", has_base ? base : "");
+}
+
+/* The application's, and then those of its frameworks. */
 static void add_deps_files(Properties *properties, const Program *program) {
     Arena *arena = properties->arena;
     const char *files = arena_format(arena, "%s%s.deps.json", runtime.base_directory, program->modules[0].name);
     const Module *corelib = runtime_loader.corelib;
-    const char *base = corelib->path ? framework_deps_file(arena, corelib) : "";
+    if (!corelib->path) {
+        add_copied_deps_files(properties, files);
+        return;
+    }
+    const char *base = framework_deps_file(arena, corelib);
     size_t base_length = (size_t)(path_name(base) - base);
-    for (const Module *module = program->modules; *base && module != program->modules + program->module_count;
-         module++) {
+    for (const Module *module = program->modules; module != program->modules + program->module_count; module++) {
         if (!module->is_framework || strncmp(module->path, base, base_length) == 0)
             continue;
         const char *file = framework_deps_file(arena, module);
         if (!strstr(files, file) && file_exists(file))
             files = arena_format(arena, "%s;%s", files, file);
     }
-    bool is_shared = *base && file_exists(base);
+    bool is_shared = file_exists(base);
     add_host_property(properties, "APP_CONTEXT_DEPS_FILES",
                       is_shared ? arena_format(arena, "%s;%s", files, base) : files);
     add_host_property(properties, "FX_DEPS_FILE", is_shared ? base : "");

@@ -10,6 +10,11 @@ typedef ARRAY(const char *) Names;
 bool file_exists(const char *path);
 bool file_is_directory(const char *path);
 bool file_is_executable(const char *path);
+
+typedef enum FileKind { FILE_KIND_NONE, FILE_KIND_REGULAR, FILE_KIND_DIRECTORY, FILE_KIND_OTHER } FileKind;
+
+/* Unlike the others, it does not follow a symbolic link, which is FILE_KIND_OTHER. */
+FileKind file_kind(const char *path);
 /* 0 when there is no such file. */
 uint64_t file_size(const char *path);
 
@@ -21,11 +26,14 @@ typedef enum FileMode { FILE_PLAIN, FILE_EXECUTABLE } FileMode;
 
 /* The file appears by rename, so that readers see the old content or the new, and never a part. */
 MUST_USE bool file_write(const char *path, Bytes content, FileMode mode, Error *error);
+/* The copy is a new file with the original's permissions. A failure may leave a part of it. */
+MUST_USE bool file_copy(const char *from, const char *to, Error *error);
 /* A name beside `path` that no other process or call uses, for a file that is then renamed to `path`. */
 const char *file_temporary_name(Arena *arena, const char *path);
 MUST_USE bool file_rename(const char *from, const char *to, Error *error);
 /* Removes a file, or a directory with all that it holds. What cannot be removed stays. */
 void file_remove(const char *path);
+void file_remove_if_empty(const char *directory);
 
 /* Makes the directory and any parents that are missing. */
 MUST_USE bool file_make_directories(const char *path, Error *error);
@@ -46,5 +54,9 @@ const char *path_directory(Arena *arena, const char *path);
 const char *path_name(const char *path);
 /* The last component without its last extension. */
 const char *path_stem(Arena *arena, const char *path);
+/* Where the PDB of the assembly at `path` would be. */
+const char *path_symbols(Arena *arena, const char *path);
+/* Whether it is relative, and has no ".." in it. */
+bool path_stays_inside(const char *path);
 /* `extension` includes its dot, and may have several. Case is ignored. */
 bool path_has_extension(const char *path, const char *extension);

@@ -33,15 +33,20 @@ static const char *locate(const Library *library, const char *asset, const char 
 }
 
 /* The SDK copies an asset into the application's folder, and keeps its subfolders only if it is for one runtime. */
+static const char *local_path_of(Arena *arena, const char *asset, const json_t *details) {
+    const char *given = json_file_string(details, "localPath"), *culture = json_file_string(details, "locale");
+    if (given || json_object_get(details, "rid"))
+        return arena_string(arena, given ? given : asset);
+    return path_join(arena, culture ? culture : "", path_name(asset));
+}
+
 static void add_asset(const Library *library, const char *type, const char *asset, const json_t *details) {
-    const char *local_path = json_file_string(details, "localPath");
-    if (!local_path)
-        local_path = json_object_get(details, "rid") ? asset : path_name(asset);
+    const char *local_path = local_path_of(&library->project->arena, asset, details);
     const char *path = locate(library, asset, local_path);
     if (!path)
         return;
     /* A native library is copied under its name, which must not lead out of the output's folder. */
-    bool stays_inside = local_path[0] != '/' && !strstr(local_path, "../");
+    bool stays_inside = path_stays_inside(local_path);
     if (library->is_runtime_pack)
         files_add_framework_file(library->project, path);
     else if (!strcmp(type, "native"))
@@ -101,4 +106,25 @@ bool deps_read(Project *project, const char *path, DepsOptions options, Error *e
     }
     json_decref(root);
     return true;
+}
+
+static void list_group(Arena *arena, json_t *group, Names *paths) {
+    const char *asset;
+    const json_t *details;
+    json_object_foreach (group, asset, details)
+        ARRAY_PUSH(arena, paths, local_path_of(arena, asset, details));
+}
+
+Names deps_list_assets(Arena *arena, const char *path) {
+    static const char *const groups[] = {"runtime", "native", "resources", "runtimeTargets"};
+    Names paths = {0};
+    Error unreadable;
+    const char *name;
+    json_t *assets, *root = json_file_load(path, &unreadable), *target = find_target(root);
+    json_object_foreach (target, name, assets) {
+        for (size_t i = 0; i < COUNT_OF(groups); i++)
+            list_group(arena, json_object_get(assets, groups[i]), &paths);
+    }
+    json_decref(root);
+    return paths;
 }

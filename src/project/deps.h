@@ -12,3 +12,6 @@ typedef struct DepsOptions {
 /* Adds the assets for the current target. One whose file is missing is left out: as under `dotnet`, that is an error
  * only when the program needs it. */
 MUST_USE bool deps_read(Project *project, const char *path, DepsOptions options, Error *error);
+/* Where the SDK puts each asset that the file lists, for any runtime, relative to the application's folder. None when
+ * the file cannot be read. */
+Names deps_list_assets(Arena *arena, const char *path);

@@ -127,10 +127,10 @@ void files_add_probed(Project *project) {
     Names names = file_list(&project->arena, project->directory);
     ARRAY_EACH (name, &names) {
         const char *path = path_join(&project->arena, project->directory, *name);
-        if (may_be_culture(*name))
-            add_satellites(project, *name);
-        else if (is_own_native_library(*name) && file_exists(path))
+        if (is_own_native_library(*name) && file_exists(path))
             files_add_native_library(project, *name, path);
+        else if (may_be_culture(*name))
+            add_satellites(project, *name);
     }
 }
 

@@ -93,6 +93,8 @@ static bool add_installed_frameworks(Project *project, RuntimeConfig *config, bo
         if (!folder)
             return false;
         files_add_framework(project, folder);
+        ARRAY_PUSH(arena, &project->framework_deps_files,
+                   arena_format(arena, "%s/%s.deps.json", folder, reference->name));
         if (!strcmp(reference->name, BASE_FRAMEWORK))
             project->framework_version = path_name(folder);
     }
@@ -156,11 +158,12 @@ static bool not_found(Error *error) {
 }
 
 bool project_open(Project *project, const ProjectOptions *options, Error *error) {
-    *project = (Project){0};
+    *project = (Project){.options = *options};
+    project->options.sdk_output = NULL;
     const char *path = path_resolve(&project->arena, options->input);
     if (!path)
         return not_found(error);
-    if (project_needs_sdk(options->input) && !(path = sdk_build(project, options, error)))
+    if (project_needs_sdk(options->input) && !(path = sdk_build(project, options->sdk_output, error)))
         return false;
     bool is_library = false;
     if (!add_main_assembly(project, path, &is_library, error))

@@ -7,20 +7,20 @@
 
 #include <string.h>
 
-static bool is_project_file(const char *path) {
+bool sdk_is_project_file(const char *path) {
     return path_has_extension(path, ".csproj") || path_has_extension(path, ".fsproj") ||
            path_has_extension(path, ".vbproj");
 }
 
 bool project_needs_sdk(const char *input) {
-    return is_project_file(input) || path_has_extension(input, ".cs") || file_is_directory(input);
+    return sdk_is_project_file(input) || path_has_extension(input, ".cs") || file_is_directory(input);
 }
 
 static const char *find_project_file(Arena *arena, const char *folder, Error *error) {
     const char *found = NULL;
     Names names = file_list(arena, folder);
     ARRAY_EACH (name, &names) {
-        if (!is_project_file(*name))
+        if (!sdk_is_project_file(*name))
             continue;
         if (found) {
             error_set(error, ERROR_BAD_PROJECT, "the folder holds several projects, among them %s and %s; name one",
@@ -34,31 +34,31 @@ static const char *find_project_file(Arena *arena, const char *folder, Error *er
     return found ? path_join(arena, folder, found) : NULL;
 }
 
-static bool run_build(Arena *arena, const char *source, const char *framework, const char *result_path,
-                      const ProjectOptions *options, Error *error) {
+/* Runs `dotnet VERB` on the project's source. `flags` ends with NULL. */
+static bool run_sdk(Arena *arena, const Project *project, const char *verb, const char *const *flags, Text *log,
+                    Error *error) {
     const char *root = installation_find(arena, INSTALLATION_SDK, error);
     if (!root)
         return false;
+    const ProjectOptions *options = &project->options;
     const char *const start[] = {
         path_join(arena, root, "dotnet"),
-        "build",
-        source,
+        verb,
+        project->source,
         "--nologo",
         "--verbosity:quiet",
         "--configuration",
         options->configuration ? options->configuration : "Release",
         /* With it, as single files have by default, the settings would turn off Reflection.Emit and more. */
         "-p:PublishAot=false",
-        "-getTargetResult:Build",
-        "-getProperty:TargetPath,TargetFrameworks",
-        "-getItem:TrimmerRootAssembly,TrimmerRootDescriptor",
-        arena_format(arena, "-getResultOutputFile:%s", result_path),
     };
     Names arguments = {0};
     for (size_t i = 0; i < COUNT_OF(start); i++)
         ARRAY_PUSH(arena, &arguments, start[i]);
-    if (framework)
-        ARRAY_PUSH(arena, &arguments, arena_format(arena, "--framework:%s", framework));
+    for (; *flags; flags++)
+        ARRAY_PUSH(arena, &arguments, *flags);
+    if (project->chosen_framework)
+        ARRAY_PUSH(arena, &arguments, arena_format(arena, "--framework:%s", project->chosen_framework));
     for (uint32_t i = 0; i < options->property_count; i++)
         ARRAY_PUSH(arena, &arguments, arena_format(arena, "-p:%s", options->properties[i]));
     ARRAY_PUSH(arena, &arguments, NULL);
@@ -66,10 +66,12 @@ static bool run_build(Arena *arena, const char *source, const char *framework, c
     Text output = {0};
     int status;
     bool has_run = process_run(arguments.items, &output, &status, error);
-    if (has_run && status != 0) {
-        error_set(error, ERROR_BAD_PROJECT, "`dotnet build` failed; correct what it reports, and try again");
-        if (options->sdk_output)
-            text_append(options->sdk_output, text_string(&output));
+    if (has_run && status != 0 && log) {
+        error_set(error, ERROR_BAD_PROJECT, "`dotnet %s` failed; correct what it reports, and try again", verb);
+        text_append(log, text_string(&output));
+    } else if (has_run && status != 0) {
+        const char *cause = strstr(text_string(&output), "error ");
+        error_set(error, ERROR_BAD_PROJECT, "`dotnet %s` failed: %s", verb, cause ? cause : text_string(&output));
     }
     text_free(&output);
     return has_run && status == 0;
@@ -103,14 +105,16 @@ static void read_trimming_roots(Project *project, const json_t *items) {
 }
 
 /* The result comes through a file, since a project may print what it likes. */
-static bool build(Project *project, const char *source, const char *framework, const ProjectOptions *options,
-                  BuildResult *out, Error *error) {
+static bool build(Project *project, Text *log, BuildResult *out, Error *error) {
     Arena *arena = &project->arena;
     const char *scratch = file_make_temporary_directory(arena, error);
     if (!scratch)
         return false;
     const char *path = path_join(arena, scratch, "result.json");
-    json_t *result = run_build(arena, source, framework, path, options, error) ? json_file_load(path, error) : NULL;
+    const char *const flags[] = {"-getTargetResult:Build", "-getProperty:TargetPath,TargetFrameworks",
+                                 "-getItem:TrimmerRootAssembly,TrimmerRootDescriptor",
+                                 arena_format(arena, "-getResultOutputFile:%s", path), NULL};
+    json_t *result = run_sdk(arena, project, "build", flags, log, error) ? json_file_load(path, error) : NULL;
     file_remove(scratch);
     if (!result)
         return false;
@@ -134,19 +138,41 @@ static const char *choose_framework(char *list) {
     return chosen;
 }
 
-const char *sdk_build(Project *project, const ProjectOptions *options, Error *error) {
+const char *sdk_build(Project *project, Text *log, Error *error) {
     Arena *arena = &project->arena;
-    const char *source = options->input;
+    const char *source = project->options.input;
     if (file_is_directory(source) && !(source = find_project_file(arena, source, error)))
         return NULL;
+    /* A link to the file itself stays, as the SDK looks for sources beside the link. */
+    const char *folder = path_resolve(arena, path_directory(arena, source));
+    project->source = folder ? path_join(arena, folder, path_name(source)) : source;
     BuildResult result;
-    if (!build(project, source, NULL, options, &result, error))
+    if (!build(project, log, &result, error))
         return NULL;
-    const char *framework = *result.assembly ? NULL : choose_framework(result.frameworks);
-    if (framework && !build(project, source, framework, options, &result, error))
+    project->chosen_framework = *result.assembly ? NULL : choose_framework(result.frameworks);
+    if (project->chosen_framework && !build(project, log, &result, error))
         return NULL;
     const char *assembly = path_resolve(arena, result.assembly);
     if (!assembly)
         error_set(error, ERROR_BAD_PROJECT, "building it gave no assembly; choose one with -p:TargetFramework=NAME");
     return assembly;
+}
+
+bool sdk_publish(const Project *project, const char *folder, Error *error) {
+    Arena arena = {0};
+    /* The other ways to publish are slow, and look for a build that was made for one runtime. */
+    const char *const flags[] = {
+        "--no-build",
+        "--output",
+        folder,
+        "-p:PublishTrimmed=false",
+        "-p:PublishSingleFile=false",
+        "-p:PublishReadyToRun=false",
+        "-p:PublishSelfContained=false",
+        "-p:IsTransformWebConfigDisabled=true",
+        NULL,
+    };
+    bool is_published = run_sdk(&arena, project, "publish", flags, NULL, error);
+    arena_free(&arena);
+    return is_published;
 }

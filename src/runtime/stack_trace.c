@@ -175,11 +175,9 @@ static MdPdb *open_pdb(Module *module) {
     if (pdb || !module->path)
         return pdb;
     Arena arena = {0};
-    const char *directory = path_directory(&arena, module->path);
-    const char *stem = path_stem(&arena, module->path);
     Bytes *file = runtime_allocate(module->lifetime, sizeof *file);
     Error error;
-    if (file_map(path_join(&arena, directory, arena_format(&arena, "%s.pdb", stem)), file, &error)) {
+    if (file_map(path_symbols(&arena, module->path), file, &error)) {
         pdb = md_pdb_open(image, *file);
         if (pdb)
             lifetime_adopt(module->lifetime, file, 0, release_file);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "corelib/corelib.h"
+#include "corelib/reflection/location.h"
 #include "metadata/identity.h"
 #include "metadata/tables.h"
 #include "runtime/binding.h"
@@ -78,7 +79,3 @@ typedef struct AssemblyNameParts {
 /* An AssemblyName. */
 Object *reflection_assembly_name(const MdAssemblyName *name);
 MdAssemblyName reflection_name_from_parts(const AssemblyNameParts *parts);
-
-/* Appends the path of the module's file, if it has one. One inside the executable is said to be in the base directory,
- * or in its culture's folder there. */
-void reflection_write_location(Text *text, const Module *module);

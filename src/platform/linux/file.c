@@ -30,6 +30,15 @@ bool file_is_executable(const char *path) {
     return file_exists(path) && access(path, X_OK) == 0;
 }
 
+FileKind file_kind(const char *path) {
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return FILE_KIND_NONE;
+    if (S_ISREG(status.st_mode))
+        return FILE_KIND_REGULAR;
+    return S_ISDIR(status.st_mode) ? FILE_KIND_DIRECTORY : FILE_KIND_OTHER;
+}
+
 uint64_t file_size(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
@@ -78,8 +87,8 @@ static bool write_all(int descriptor, Bytes content) {
     return true;
 }
 
-static bool write_new_file(const char *path, Bytes content, FileMode mode) {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode == FILE_EXECUTABLE ? 0777 : 0666);
+static bool write_new_file(const char *path, Bytes content, mode_t permissions) {
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, permissions);
     if (descriptor < 0)
         return false;
     bool is_written = write_all(descriptor, content);
@@ -89,11 +98,24 @@ static bool write_new_file(const char *path, Bytes content, FileMode mode) {
 bool file_write(const char *path, Bytes content, FileMode mode, Error *error) {
     Arena arena = {0};
     const char *temporary = file_temporary_name(&arena, path);
-    bool is_written =
-        write_new_file(temporary, content, mode) ? file_rename(temporary, path, error) : failed(error, "write", path);
+    mode_t permissions = mode == FILE_EXECUTABLE ? 0777 : 0666;
+    bool is_written = write_new_file(temporary, content, permissions) ? file_rename(temporary, path, error)
+                                                                      : failed(error, "write", path);
     if (!is_written)
         unlink(temporary);
     arena_free(&arena);
+    return is_written;
+}
+
+bool file_copy(const char *from, const char *to, Error *error) {
+    struct stat status;
+    if (stat(from, &status) != 0)
+        return failed(error, "read", from);
+    Bytes content;
+    if (!file_map(from, &content, error))
+        return false;
+    bool is_written = write_new_file(to, content, status.st_mode & 0777) || failed(error, "write", to);
+    file_unmap(content);
     return is_written;
 }
 
@@ -118,6 +140,10 @@ static int remove_entry(const char *path, UNUSED const struct stat *status, UNUS
 void file_remove(const char *path) {
     enum { OPEN_DIRECTORIES = 16 };
     nftw(path, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
+}
+
+void file_remove_if_empty(const char *directory) {
+    rmdir(directory);
 }
 
 bool file_make_directories(const char *path, Error *error) {
@@ -218,6 +244,18 @@ const char *path_stem(Arena *arena, const char *path) {
     if (dot && dot != stem)
         *dot = '\0';
     return stem;
+}
+
+const char *path_symbols(Arena *arena, const char *path) {
+    return arena_format(arena, "%.*s%s.pdb", (int)(path_name(path) - path), path, path_stem(arena, path));
+}
+
+bool path_stays_inside(const char *path) {
+    for (const char *dots = path; (dots = strstr(dots, "..")); dots++) {
+        if ((dots == path || dots[-1] == '/') && (!dots[2] || dots[2] == '/'))
+            return false;
+    }
+    return *path != '/';
 }
 
 bool path_has_extension(const char *path, const char *extension) {
