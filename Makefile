@@ -64,6 +64,8 @@ $(RUNTIME) $(TOOLS) $(UNIT_LIBRARY):
 
 # Otherwise LLVM 19 merges the indirect jumps that end the interpreter's handlers, and they are predicted badly.
 $(BUILD)/obj/src/interp/execute.c.o: CFLAGS += -mllvm -tail-dup-pred-size=1000 -mllvm -tail-dup-succ-size=1000
+# Every executable carries these, and none spends its time in them.
+$(call objects,corelib/emit corelib/loading ir/marshal ir/supplied ir/text) $(BUILD)/obj/src/ir/verify.c.o: CFLAGS += -Oz
 $(BUILD)/obj/tests/%.o: CPPFLAGS += -Itests/unit
 $(BUILD)/obj/%.o: %
 	@mkdir -p $(@D)

@@ -1,6 +1,8 @@
 /* Writes the tables of runtime/image_format.h, and the literals, stubs and lookups that they index. */
 #include "aot/image.h"
 
+#include "aot/rarely_run.h"
+#include "metadata/body.h"
 #include "platform/cpu_level.h"
 #include "platform/file.h"
 #include "runtime/object.h"
@@ -144,6 +146,15 @@ static const char *write_keys(ImageWriter *writer) {
     return symbol;
 }
 
+static bool expects_interpreting(const ImageWriter *writer) {
+    ARRAY_EACH (item, &writer->stubs.items) {
+        const Method *method = *item;
+        if (!is_rarely_run(method) && !md_body_is_trimmed(module_metadata(method_module(method)), method->token))
+            return true;
+    }
+    return !writer->compilation->compiled.count;
+}
+
 static const char *write_contents(ImageWriter *writer) {
     Assembly *assembly = &writer->assembly;
     TableRows types = {0}, methods = {0}, literals = {0}, code = {0};
@@ -164,6 +175,7 @@ static const char *write_contents(ImageWriter *writer) {
     Image image = {
         .code_count = code.count,
         .compiled_count = writer->compilation->compiled.count,
+        .expects_interpreting = expects_interpreting(writer),
         .slot_stub_count = writer->slot_stub_count,
         .cpu_level = writer->compilation->cpu_level,
     };

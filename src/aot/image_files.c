@@ -1,8 +1,8 @@
 /* The files that an executable carries, and the Program that lists them. */
 #include "aot/image.h"
 
+#include "aot/bodies.h"
 #include "aot/packing.h"
-#include "metadata/prune.h"
 #include "metadata/strip.h"
 #include "metadata/tables.h"
 #include "metadata/writer.h"
@@ -104,10 +104,7 @@ static const char *embed_stripped(ImageWriter *writer, const Module *source, con
 
 static const char *embed_module(ImageWriter *writer, Module *source, size_t *size, Error *error) {
     Text file = {0};
-    if (writer->compilation->options->drops_il)
-        md_prune(module_metadata(source), &(MdPruning){.reason = MD_BODY_WITHOUT_INTERPRETER}, &file);
-    else
-        md_strip(module_metadata(source), &file);
+    reduce_module(writer->compilation, source, &file);
     MdImage *stripped = md_open(md_written(&file), error);
     const char *symbol = stripped ? embed_stripped(writer, source, stripped, size, error) : NULL;
     md_close(stripped);

@@ -12,6 +12,10 @@
 /* Smaller files take less time to compress than to find. */
 enum { SMALLEST_CACHED = 16 << 10 };
 
+static PackLevel level_of(const Compilation *compilation) {
+    return compilation->options->trimming == AOT_TRIM_FULL ? PACK_TIGHTLY : PACK_QUICKLY;
+}
+
 /* NULL when the file is not to be cached. */
 static const char *cache_path(const Compilation *compilation, Arena *arena, Bytes file, uint32_t chunk_shift) {
     Error ignored;
@@ -19,8 +23,8 @@ static const char *cache_path(const Compilation *compilation, Arena *arena, Byte
         return NULL;
     const char *directory = file_cache_directory(arena, "packed", &ignored);
     Digest digest = hash_digest(file.data, file.size);
-    return directory ? arena_format(arena, "%s/%016" PRIx64 "%016" PRIx64 "-%u-%u-%u", directory, digest.high,
-                                    digest.low, chunk_shift, PACK_VERSION, ZSTD_versionNumber())
+    return directory ? arena_format(arena, "%s/%016" PRIx64 "%016" PRIx64 "-%u-%u-%u-%u", directory, digest.high,
+                                    digest.low, chunk_shift, level_of(compilation), PACK_VERSION, ZSTD_versionNumber())
                      : NULL;
 }
 
@@ -41,7 +45,7 @@ Bytes packing_pack(const Compilation *compilation, Arena *arena, Bytes file, uin
     Text compressed = {0}, packed = {0};
     const char *path = cache_path(compilation, arena, file, chunk_shift);
     if (!read_cached(path, file.size, &compressed)) {
-        pack_compress(file, chunk_shift, &compressed);
+        pack_compress(file, chunk_shift, level_of(compilation), &compressed);
         Error ignored;
         if (path)
             (void)file_write(path, md_written(&compressed), FILE_PLAIN, &ignored);

@@ -4,6 +4,7 @@
 #include "aot/heat.h"
 #include "aot/interop.h"
 #include "aot/overrides.h"
+#include "aot/rarely_run.h"
 #include "corelib/corelib.h"
 #include "metadata/body.h"
 #include "metadata/tables.h"
@@ -203,7 +204,8 @@ static void scan_instruction(Search *search, const IrFunction *function, const I
     switch (instruction->operation) {
     case IR_CALL:
         note_method(search, instruction->method);
-        reach_method(search, instruction->method, heat);
+        if (search->compilation->options->drops_il || !is_rarely_run(instruction->method))
+            reach_method(search, instruction->method, heat);
         break;
     case IR_FIND_VIRTUAL:
     case IR_FIND_DYNAMIC:
@@ -212,7 +214,7 @@ static void scan_instruction(Search *search, const IrFunction *function, const I
         break;
     case IR_NEW:
     case IR_NEW_VECTOR:
-        if (instruction->type)
+        if (instruction->type && !rarely_makes(function->method, instruction->type))
             reach_objects_of(search, instruction->type);
         break;
     case IR_INITIALIZE:

@@ -6,9 +6,6 @@
 #include <string.h>
 #include <zstd.h>
 
-/* The last level that is quick on small chunks. Higher ones save 4% and take five times as long. */
-enum { LEVEL = 9 };
-
 static PackedHeader header_of(Bytes packed) {
     return *(const PackedHeader *)packed.data;
 }
@@ -36,7 +33,7 @@ static void append_chunk(Text *out, size_t index, Bytes bytes, bool is_frame) {
     text_append_bytes(out, bytes.data, bytes.size);
 }
 
-void pack_compress(Bytes file, uint32_t chunk_shift, Text *out) {
+void pack_compress(Bytes file, uint32_t chunk_shift, PackLevel level, Text *out) {
     ASSERT(file.size <= INT32_MAX);
     PackedHeader header = {(uint32_t)file.size, chunk_shift};
     start(header, out);
@@ -46,7 +43,7 @@ void pack_compress(Bytes file, uint32_t chunk_shift, Text *out) {
     ASSERT(encoder);
     for (size_t i = 0; i < packed_chunk_count(header); i++) {
         Bytes chunk = chunk_of_file(file, header, i);
-        size_t size = ZSTD_compressCCtx(encoder, frame, capacity, chunk.data, chunk.size, LEVEL);
+        size_t size = ZSTD_compressCCtx(encoder, frame, capacity, chunk.data, chunk.size, level);
         ASSERT(!ZSTD_isError(size));
         append_chunk(out, i, (Bytes){frame, size}, true);
     }

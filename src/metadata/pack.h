@@ -8,8 +8,11 @@
 /* Changes when pack_compress writes something else. */
 enum { PACK_VERSION = 1 };
 
+/* zstd's levels. The second saves a tenth, and takes ten times as long. */
+typedef enum PackLevel { PACK_QUICKLY = 9, PACK_TIGHTLY = 19 } PackLevel;
+
 /* Replaces `out` with `file` in chunks of 2^chunk_shift bytes, all compressed. */
-void pack_compress(Bytes file, uint32_t chunk_shift, Text *out);
+void pack_compress(Bytes file, uint32_t chunk_shift, PackLevel level, Text *out);
 /* Whether `packed` has the shape of what pack_compress makes of such a file. */
 bool pack_is_whole(Bytes packed, size_t file_size);
 

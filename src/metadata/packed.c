@@ -14,6 +14,23 @@ static _Alignas(uint64_t) uint8_t decoder_memory[192 << 10];
 static ZSTD_DCtx *decoder;
 static uint64_t inflated_bytes;
 
+/* Debian's decoder also reads the formats of zstd 0.5 to 0.7, with code that would be a thirtieth of a small
+ * executable. These definitions keep the linker from fetching it. */
+static void refuse_old_format(void) {
+    fatal("this executable is damaged");
+}
+
+#define REFUSE(name) void name(void) __attribute__((weak, alias("refuse_old_format"), visibility("hidden")));
+#define REFUSE_FORMAT(version)                                                                           \
+    REFUSE(ZBUFF##version##_createDCtx)                                                                  \
+    REFUSE(ZBUFF##version##_decompressContinue) REFUSE(ZBUFF##version##_decompressInitDictionary)        \
+        REFUSE(ZBUFF##version##_freeDCtx) REFUSE(ZSTD##version##_createDCtx)                             \
+            REFUSE(ZSTD##version##_decompress_usingDict) REFUSE(ZSTD##version##_findFrameSizeInfoLegacy) \
+                REFUSE(ZSTD##version##_freeDCtx) REFUSE(ZSTD##version##_getFrameParams)
+REFUSE_FORMAT(v05)
+REFUSE_FORMAT(v06)
+REFUSE_FORMAT(v07)
+
 Packed *packed_open(const uint8_t *bytes) {
     const PackedHeader *header = (const PackedHeader *)bytes;
     size_t count = packed_chunk_count(*header);

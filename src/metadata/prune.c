@@ -142,7 +142,7 @@ static uint32_t place_body(Pruner *pruner, MdToken method) {
     uint32_t old_rva = md_get(pruner->image, method, MD_METHOD_DEF_RVA);
     if (!old_rva || (pruner->image->headers.is_pruned && old_rva == MD_BODY_TRIMMED))
         return old_rva;
-    Bytes body = pruning->body ? pruning->body(pruning->context, method) : (Bytes){0};
+    Bytes body = pruning->body(pruning->context, method);
     bool is_fat = body.size && (body.data[0] & 3) == 3;
     return body.size ? pruner->section_rva + append(pruner, body, is_fat ? 4 : 1) : pruning->reason;
 }

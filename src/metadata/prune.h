@@ -13,7 +13,7 @@ typedef struct MdPruning {
     /* Asked of every row and user string that IL, a signature or reflection can name, and of InterfaceImpl, MethodImpl,
      * CustomAttribute and ManifestResource rows. Other rows stay if all that they refer to does. NULL keeps all. */
     bool (*keeps)(void *context, MdToken token);
-    /* For a kept method: its new body with header and clauses, or empty when it loses it. NULL drops all. */
+    /* For a kept method: its new body with header and clauses, or empty when it loses it. */
     Bytes (*body)(void *context, MdToken method);
     MdLostBody reason;
 } MdPruning;

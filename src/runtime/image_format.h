@@ -64,6 +64,7 @@ typedef struct Image {
     const ImageCode *code_by_address; /* the compiled ones, and then the stubs */
     uint32_t code_count;
     uint32_t compiled_count;
+    uint64_t expects_interpreting; /* of more than the odd library method */
     const Relative *slot_stubs;
     uint32_t slot_stub_count;
     uint32_t cpu_level; /* see platform/cpu_level.h */

@@ -46,7 +46,7 @@ void runtime_start(void) {
     /* An interpreted frame is about this much larger than a compiled one, and the program may recurse as deeply. */
     enum { INTERPRETED_FRAME_FACTOR = 4 };
     const Image *image = runtime.program->image;
-    if (!image || !image->compiled_count || image->compiled_count < image->code_count)
+    if (!image || image->expects_interpreting)
         thread_enlarge_stacks(INTERPRETED_FRAME_FACTOR);
     runtime_catch_fatal_signals();
     runtime_add_thread_hooks((ThreadHooks){runtime_fatal_attach_thread, runtime_fatal_detach_thread});

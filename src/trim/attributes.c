@@ -284,10 +284,17 @@ static void follow_accessor(Trimmer *trimmer, Item accessor, Item attribute) {
     }
 }
 
+static void follow_type_map_target(Trimmer *trimmer, Item attribute) {
+    const char *name = arena_format(&trimmer->arena, ",%s",
+                                    terminated(trimmer, read_fixed_arguments(trimmer, attribute).arguments.texts[0]));
+    mark_assemblies_in(trimmer, (Bytes){(const uint8_t *)name, strlen(name)});
+}
+
 /* These count though no managed code names them. */
 static bool is_read_by_runtime(MdTypeName type) {
     static const char *const names[] = {
         "DisableRuntimeMarshallingAttribute",
+        "DynamicallyAccessedMembersAttribute",
         "FeatureSwitchDefinitionAttribute",
         "IgnoresAccessChecksToAttribute",
         "InlineArrayAttribute",
@@ -333,5 +340,7 @@ void follow_attributes(Trimmer *trimmer, Item parent) {
         else if (md_token_table(parent.token) == MD_TABLE_METHOD_DEF &&
                  md_attribute_is(image, row, COMPILER_SERVICES, "UnsafeAccessorAttribute"))
             follow_accessor(trimmer, parent, attribute);
+        else if (md_attribute_is(image, row, "System.Runtime.InteropServices", "TypeMapAssemblyTargetAttribute`1"))
+            follow_type_map_target(trimmer, attribute);
     }
 }

@@ -142,6 +142,7 @@ uint32_t demand_of_parameter(Item parameter);
 /* The generic parameters of a method and of its owner. */
 GenericContext open_context(Item method);
 Type *type_named(Module *module, Bytes name);
+void mark_assemblies_in(Trimmer *trimmer, Bytes type_name);
 /* Marks and returns it, with the assemblies that the name leads through. NULL when it is not found. */
 Type *mark_type_named(Trimmer *trimmer, Module *module, GenericContext context, Bytes name);
 void mark_signature(Trimmer *trimmer, Module *module, Bytes signature);

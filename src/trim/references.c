@@ -87,12 +87,16 @@ static void mark_named_module(void *trimmer, Module *module) {
     mark_module(trimmer, module);
 }
 
+void mark_assemblies_in(Trimmer *trimmer, Bytes type_name) {
+    project_for_assemblies_in(trimmer->loader, type_name, mark_named_module, trimmer);
+}
+
 Type *mark_type_named(Trimmer *trimmer, Module *module, GenericContext context, Bytes name) {
     Error ignored;
     Type *type = name.size ? type_from_attribute_name(module, context, name, &ignored) : NULL;
     mark_type(trimmer, type, NEED_STATICS);
     if (type)
-        project_for_assemblies_in(trimmer->loader, name, mark_named_module, trimmer);
+        mark_assemblies_in(trimmer, name);
     return type;
 }
 
