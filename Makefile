@@ -1,11 +1,17 @@
 # Builds kiln into build/: `bin/kiln` is the command, and `lib/kiln` holds what it needs to compile.
+# `make RID` adds the runtime of another target, which targets/RID.mk describes, and `make targets` adds them all.
 LLVM_VERSION := 19
 CC := clang-$(LLVM_VERSION)
 AR := llvm-ar-$(LLVM_VERSION)
 LLVM_CONFIG := llvm-config-$(LLVM_VERSION)
 BUILD := build
 OPTIMISE := -O2
-MAKEFLAGS += --no-builtin-rules -j$(shell nproc)
+MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
+
+HOST_RID := linux-$(if $(filter aarch64,$(shell uname -m)),arm64,x64)
+OTHER_RIDS := $(filter-out $(HOST_RID),$(basename $(notdir $(wildcard targets/*.mk))))
+RID := $(HOST_RID)
+OBJ := $(BUILD)/obj$(if $(filter $(HOST_RID),$(RID)),,-$(RID))
 
 # The unwinder walks through the runtime's own frames, so they need frame pointers and unwind tables.
 # The runtime views one object through several struct types, which strict aliasing forbids.
@@ -16,28 +22,46 @@ LDFLAGS := -fuse-ld=lld -pie -Wl,--gc-sections,--as-needed,--build-id,--eh-frame
 LDLIBS := -ljansson -lexpat -lm
 LLVM_LIBS := $(shell $(LLVM_CONFIG) --ldflags --libs)
 
-sources = $(sort $(shell find $(addprefix src/,$(1)) -name '*.c' -o -name '*.S' 2>/dev/null))
-objects = $(patsubst %,$(BUILD)/obj/%.o,$(filter-out %_main.c,$(call sources,$(1))))
+include targets/$(RID).mk
+
+# Under these folders, each subfolder is for one system or processor.
+FOREIGN := $(filter-out %/$(SYSTEM)/ %/$(PROCESSOR)/,$(wildcard src/platform/*/ src/interp/vector/*/))
+FOREIGN := $(filter-out $(EXTRA_FOLDERS),$(filter %/,$(FOREIGN)))
+sources = $(filter-out $(addsuffix %,$(FOREIGN)) $(EXCLUDED_SOURCES), \
+    $(sort $(shell find $(addprefix src/,$(1)) -name '*.c' -o -name '*.S' 2>/dev/null)))
+objects = $(patsubst %,$(OBJ)/%.o,$(filter-out %_main.c,$(call sources,$(1))))
 
 # Linked into every executable, and free of LLVM.
 RUNTIME_OBJECTS := $(call objects,support platform metadata types ir opt gc profile runtime interp corelib host)
 # Merged into the runtime's archive, so that executables need none of them: zlib for embedded PDBs, libmd for SHA-1,
 # and zstd for the files that they carry.
+ifeq ($(RID),$(HOST_RID))
 RUNTIME_BUNDLED := $(foreach name,z md zstd,$(shell $(CC) -print-file-name=lib$(name).a))
+else
+include targets/cross.make
+endif
 TOOL_OBJECTS := $(call objects,codegen aot trim project cli)
-RUNTIME := $(BUILD)/lib/kiln/libkiln_runtime.a
+RUNTIME := $(BUILD)/lib/kiln/$(RID)/libkiln_runtime.a
 TOOLS := $(BUILD)/obj/libkiln_tools.a
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/unit/%,$(wildcard tests/unit/*/*_test.c))
 UNIT_HELPERS := $(patsubst %,$(BUILD)/obj/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*/*.c)))
 UNIT_LIBRARY := $(BUILD)/obj/libkiln_unit_helpers.a
 
-.PHONY: all unit-tests clean print-flags print-llvm-version
+.DEFAULT_GOAL := all
+.PHONY: all runtime targets $(HOST_RID) $(OTHER_RIDS) unit-tests clean print-flags print-llvm-version
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/bin/kiln $(BUILD)/lib/kiln/kiln-build $(RUNTIME)
 
 unit-tests: $(UNIT_TESTS)
+
+runtime $(HOST_RID): $(RUNTIME)
+
+targets: all $(OTHER_RIDS)
+
+$(OTHER_RIDS):
+	@$(MAKE) --no-print-directory RID=$@ runtime
 
 # Loading LLVM takes longer than a short `kiln run`, so only the program behind `kiln build` links it.
 $(BUILD)/bin/kiln: $(BUILD)/obj/src/cli/kiln_main.c.o $(TOOLS) $(RUNTIME)
@@ -63,17 +87,18 @@ $(RUNTIME) $(TOOLS) $(UNIT_LIBRARY):
 	@$(AR) qcsDL $@ $^
 
 # Otherwise LLVM 19 merges the indirect jumps that end the interpreter's handlers, and they are predicted badly.
-$(BUILD)/obj/src/interp/execute.c.o: CFLAGS += -mllvm -tail-dup-pred-size=1000 -mllvm -tail-dup-succ-size=1000
+$(OBJ)/src/interp/execute.c.o: CFLAGS += -mllvm -tail-dup-pred-size=1000 -mllvm -tail-dup-succ-size=1000
 # Every executable carries these, and none spends its time in them.
-$(call objects,corelib/emit corelib/loading ir/marshal ir/supplied ir/text) $(BUILD)/obj/src/ir/verify.c.o: CFLAGS += -Oz
+$(call objects,corelib/emit corelib/loading ir/marshal ir/supplied ir/text) $(OBJ)/src/ir/verify.c.o: CFLAGS += -Oz
 $(BUILD)/obj/tests/%.o: CPPFLAGS += -Itests/unit
-$(BUILD)/obj/%.o: %
+$(OBJ)/src/types/target.c.o: CPPFLAGS += -DKILN_RID='"$(RID)"'
+$(OBJ)/%.o: %
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 print-flags:
-	@echo $(CPPFLAGS) -Itests/unit $(CFLAGS)
+	@echo $(CPPFLAGS) -DKILN_RID='"$(RID)"' -Itests/unit $(CFLAGS)
 
 print-llvm-version:
 	@echo $(LLVM_VERSION)
@@ -81,4 +106,4 @@ print-llvm-version:
 clean:
 	rm -rf $(BUILD)
 
--include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+-include $(shell find $(OBJ) -name '*.d' 2>/dev/null)

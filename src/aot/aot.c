@@ -9,19 +9,24 @@
 #include <string.h>
 
 static bool choose_cpu(Compilation *compilation, Error *error) {
-    const char *wanted = compilation->options->cpu ? compilation->options->cpu : compilation->target->default_cpu;
-    if (!strcmp(wanted, "native"))
-        wanted = cpu_level_name(cpu_level_current());
-    const char *known = "";
-    for (uint32_t level = 0; cpu_level_name(level); level++) {
-        if (!strcmp(wanted, cpu_level_name(level))) {
+    const Target *target = compilation->target;
+    const char *const *names = target->cpu_names;
+    const char *wanted = compilation->options->cpu ? compilation->options->cpu : names[target->default_cpu_level];
+    bool is_like_host = target->processor == target_current()->processor;
+    if (is_like_host && !strcmp(wanted, "native"))
+        wanted = names[cpu_level_current()];
+    const char *known = is_like_host ? "native" : NULL;
+    for (uint32_t level = 0; names[level]; level++) {
+        if (!strcmp(wanted, names[level])) {
             compilation->cpu_level = level;
-            compilation->target = target_at_level(compilation->target, level);
+            compilation->cpu = names[level];
+            compilation->target = target_at_level(target, level);
             return true;
         }
-        known = arena_format(&compilation->arena, "%s%s, ", known, cpu_level_name(level));
+        known = known ? arena_format(&compilation->arena, "%s, %s", known, names[level]) : names[level];
     }
-    return error_set(error, ERROR_ARGUMENT, "there is no CPU named '%s'; use one of %sor native", wanted, known);
+    return error_set(error, ERROR_ARGUMENT, "there is no CPU named '%s' for %s; use one of %s", wanted,
+                     target->runtime_identifier, known);
 }
 
 /* Returns the files that stand in for the project's, or NULL on failure. */
@@ -68,10 +73,11 @@ static bool run_phases(Compilation *compilation, AotSummary *summary, Error *err
 }
 
 bool aot_build(Project *project, const AotOptions *options, AotSummary *summary, Error *error) {
-    Compilation compilation = {.project = project, .options = options, .target = target_current()};
+    Compilation compilation = {.project = project, .options = options, .target = project_target(project)};
     *summary = (AotSummary){0};
     add_default_settings(project, options);
-    bool is_built = choose_cpu(&compilation, error) && start_loader(&compilation, error);
+    bool is_built =
+        choose_cpu(&compilation, error) && link_check(&compilation, error) && start_loader(&compilation, error);
     if (is_built) {
         is_built = corelib_check_mirrors(&compilation.loader.loader, error) &&
                    assemblies_choose(&compilation.assemblies, &compilation.loader, options, error) &&

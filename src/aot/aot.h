@@ -27,7 +27,7 @@ typedef struct AotReporter {
 
 typedef struct AotOptions {
     const char *output;
-    const char *library_directory; /* holds libkiln_runtime.a */
+    const char *library_directory; /* holds RID/libkiln_runtime.a */
     const char *cpu;               /* an LLVM name, or NULL for the target's default */
     AotMode mode;
     uint64_t seed; /* chooses the random half */

@@ -7,7 +7,6 @@
 #include "aot/compilation.h"
 
 #include "aot/workers.h"
-#include "platform/cpu_level.h"
 #include "platform/file.h"
 #include "platform/process.h"
 #include "support/hash.h"
@@ -88,7 +87,7 @@ static bool describe_compiler(Compilation *compilation, Text *description, Error
     if (!file_map(path, &compiler, error))
         return false;
     text_format(description, "%016" PRIx64 " %016" PRIx64 " %s %s", hash_bytes(compiler.data, compiler.size),
-                codegen_version(), compilation->target->triple, cpu_level_name(compilation->cpu_level));
+                codegen_version(), compilation->target->triple, compilation->cpu);
     file_unmap(compiler);
     return true;
 }
@@ -133,8 +132,7 @@ static bool compile_chunk(void *context, uint32_t index, Error *error) {
     TierWork *work = context;
     Compilation *compilation = work->compilation;
     if (!work->codegen)
-        work->codegen = codegen_start(
-            (CodegenOptions){compilation->target, cpu_level_name(compilation->cpu_level), work->tier}, error);
+        work->codegen = codegen_start((CodegenOptions){compilation->target, compilation->cpu, work->tier}, error);
     if (!work->codegen)
         return false;
     const Chunk *chunk = &work->chunks.items[index];

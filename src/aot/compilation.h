@@ -25,6 +25,7 @@ typedef struct Compilation {
     const AotOptions *options;
     const Target *target;
     uint32_t cpu_level;
+    const char *cpu; /* the level's name */
     ProjectLoader loader;
     Arena arena;
     const char *scratch_directory;
@@ -50,7 +51,8 @@ MUST_USE bool find_reachable(Compilation *compilation, Error *error);
 MUST_USE bool compile_methods(Compilation *compilation, AotSummary *summary, Error *error);
 /* image.c: adds the object that holds everything else. */
 MUST_USE bool write_image(Compilation *compilation, Error *error);
-/* link.c */
+/* link.c: the first says early whether the second has all that it needs. */
+MUST_USE bool link_check(Compilation *compilation, Error *error);
 MUST_USE bool link_executable(Compilation *compilation, Error *error);
 /* deploy.c: renames `linked`, which lies beside the output, to the output, and puts the content beside it. */
 MUST_USE bool deploy_output(Compilation *compilation, const char *linked, Error *error);

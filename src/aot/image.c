@@ -3,7 +3,6 @@
 
 #include "aot/rarely_run.h"
 #include "metadata/body.h"
-#include "platform/cpu_level.h"
 #include "platform/file.h"
 #include "runtime/object.h"
 #include "support/hash.h"
@@ -209,8 +208,7 @@ static bool write_assembly(ImageWriter *writer, Error *error) {
 }
 
 static bool assemble(Compilation *compilation, const Text *assembly, Error *error) {
-    Codegen *codegen =
-        codegen_start((CodegenOptions){compilation->target, cpu_level_name(compilation->cpu_level), TIER_QUICK}, error);
+    Codegen *codegen = codegen_start((CodegenOptions){compilation->target, compilation->cpu, TIER_QUICK}, error);
     const char *path = path_join(&compilation->arena, compilation->scratch_directory, "image.o");
     ARRAY_PUSH(&compilation->arena, &compilation->objects, path);
     Text object = {0};

@@ -1,40 +1,46 @@
-/* Links with lld, through clang, which knows where this system keeps the C library's start-up files. */
-#include "aot/compilation.h"
+/* Links the objects with the target's runtime, and puts the result in place. */
+#include "aot/linker.h"
 
-#include "platform/file.h"
 #include "platform/process.h"
 
 #include <string.h>
 
-#define AS_STRING(token) #token
-#define CLANG_OF_VERSION(version) "clang-" AS_STRING(version)
+static const Linker *const linkers[] = {[SYSTEM_LINUX] = &linux_linker};
 
-static const char *const flags[] = {
-    "-fuse-ld=lld",
-    "-pie",
-    "-Wl,--gc-sections,--as-needed,--eh-frame-hdr,--build-id",
-    "-Wl,-z,relro,-z,now,-z,noexecstack",
-    "-Wl,-z,pack-relative-relocs",
-};
+void link_add_words(Link *link, const char *const *words, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        ARRAY_PUSH(&link->compilation->arena, &link->command, words[i]);
+}
 
-static bool run_linker(Compilation *compilation, const char *output, Error *error) {
-    Arena *arena = &compilation->arena;
-    Names command = {0};
-    ARRAY_PUSH(arena, &command, CLANG_OF_VERSION(KILN_LLVM_VERSION));
-    for (size_t i = 0; i < COUNT_OF(flags); i++)
-        ARRAY_PUSH(arena, &command, flags[i]);
-    if (!compilation->options->debug_information)
-        ARRAY_PUSH(arena, &command, "-s");
-    ARRAY_EACH (object, &compilation->objects)
-        ARRAY_PUSH(arena, &command, *object);
-    const char *const last[] = {path_join(arena, compilation->options->library_directory, "libkiln_runtime.a"), "-lm",
-                                "-o", output, NULL};
-    for (size_t i = 0; i < COUNT_OF(last); i++)
-        ARRAY_PUSH(arena, &command, last[i]);
+bool link_lacks_toolchain(const Link *link, const char *missing, Error *error) {
+    const Target *target = link->compilation->target;
+    return error_set(error, ERROR_TOOL, "linking for %s needs %s; install %s, or run kiln's `scripts/setup targets`",
+                     target->runtime_identifier, missing, target->toolchain);
+}
 
+static Link start_link(Compilation *compilation) {
+    const char *runtime =
+        arena_format(&compilation->arena, "%s/%s/libkiln_runtime.a", compilation->options->library_directory,
+                     compilation->target->runtime_identifier);
+    return (Link){.compilation = compilation, .runtime = runtime};
+}
+
+bool link_check(Compilation *compilation, Error *error) {
+    Link link = start_link(compilation);
+    const char *name = compilation->target->runtime_identifier;
+    if (!file_exists(link.runtime))
+        return error_set(
+            error, ERROR_TOOL,
+            "the runtime for %s is not built; in kiln's sources, run `scripts/setup targets` and `make %s`", name,
+            name);
+    return linkers[compilation->target->system]->check(&link, error);
+}
+
+static bool run_linker(Link *link, Error *error) {
+    LINK_ADD(link, NULL);
     Text messages = {0};
     int status;
-    bool is_linked = process_run(command.items, &messages, &status, error);
+    bool is_linked = process_run(link->command.items, &messages, &status, error);
     if (is_linked && status != 0) {
         const char *text = text_string(&messages);
         is_linked = error_set(error, ERROR_TOOL, "linking failed: %.*s", (int)strcspn(text, "\n"), text);
@@ -45,10 +51,11 @@ static bool run_linker(Compilation *compilation, const char *output, Error *erro
 
 bool link_executable(Compilation *compilation, Error *error) {
     compilation_progress(compilation, "Linking", 0, 0);
-    const char *output = compilation->options->output;
-    const char *temporary = file_temporary_name(&compilation->arena, output);
-    if (run_linker(compilation, temporary, error) && deploy_output(compilation, temporary, error))
+    Link link = start_link(compilation);
+    link.output = file_temporary_name(&compilation->arena, compilation->options->output);
+    if (linkers[compilation->target->system]->prepare(&link, error) && run_linker(&link, error) &&
+        deploy_output(compilation, link.output, error))
         return true;
-    file_remove(temporary);
+    file_remove(link.output);
     return false;
 }

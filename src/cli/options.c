@@ -69,9 +69,16 @@ static bool set_output(Parser *parser, const char *value) {
 }
 
 static bool set_runtime(Parser *parser, const char *value) {
-    return target_find(value) ||
-           error_set(parser->error, ERROR_ARGUMENT, "kiln cannot build for '%s'; its target is %s", value,
-                     target_current()->runtime_identifier);
+    if ((parser->options->project.target = target_find(value)))
+        return true;
+    Text known = {0};
+    for (uint32_t i = 0; target_listed(i); i++)
+        if (target_listed(i)->is_offered)
+            text_format(&known, "%s%s", known.size ? ", " : "", target_listed(i)->runtime_identifier);
+    error_set(parser->error, ERROR_ARGUMENT, "kiln cannot build for '%s'; its targets are %s", value,
+              text_string(&known));
+    text_free(&known);
+    return false;
 }
 
 static bool set_mode(Parser *parser, const char *value) {

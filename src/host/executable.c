@@ -14,7 +14,7 @@ int main(int count, char **arguments) {
     uint32_t level = kiln_program.image->cpu_level;
     if (level > cpu_level_current()) {
         fprintf(stderr, "%s: this program needs an %s processor; build it with `--cpu %s` for this one\n", arguments[0],
-                cpu_level_name(level), cpu_level_name(cpu_level_current()));
+                target_current()->cpu_names[level], target_current()->cpu_names[cpu_level_current()]);
         return 1;
     }
     Arena arena = {0};

@@ -2,7 +2,7 @@
  * values into them. Exceptions pass through all of this, and it leaves errno alone. */
 #pragma once
 
-#include "platform/x64/cpu.h"
+#include "platform/cpu.h"
 #include "support/base.h"
 
 /* The registers that results come back in, each kind filled in order. */

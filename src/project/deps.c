@@ -2,7 +2,6 @@
 
 #include "project/files.h"
 #include "project/json_file.h"
-#include "types/target.h"
 
 #include <string.h>
 
@@ -70,7 +69,7 @@ static bool add_specific_assets(const Library *library, const char *type, const 
 
 /* A library's assets for the best runtime replace all its others of that type. */
 static void add_assets(const Library *library, const char *type) {
-    for (const char *const *runtime = target_current()->compatible_runtimes; *runtime; runtime++) {
+    for (const char *const *runtime = project_target(library->project)->compatible_runtimes; *runtime; runtime++) {
         if (add_specific_assets(library, type, *runtime))
             return;
     }

@@ -5,6 +5,7 @@
 #include "project/deps.h"
 #include "project/files.h"
 #include "project/installation.h"
+#include "project/packs.h"
 #include "project/runtime_config.h"
 #include "project/sdk.h"
 
@@ -58,7 +59,8 @@ static const FrameworkReference *find_reference(const RuntimeConfig *config, con
 /* A self-contained application that is for another version or OS runs on the installed framework instead. */
 static bool has_own_framework(Project *project, const RuntimeConfig *config) {
     const FrameworkReference *base = find_reference(config, BASE_FRAMEWORK);
-    if (!config->is_self_contained || !base || version_parse(base->version).numbers[0] != DOTNET_MAJOR_VERSION ||
+    if (!config->is_self_contained || !target_is_current(project_target(project)) || !base ||
+        version_parse(base->version).numbers[0] != DOTNET_MAJOR_VERSION ||
         !file_exists(path_join(&project->arena, project->directory, "libSystem.Native.so")))
         return false;
     project->framework_version = base->version;
@@ -73,9 +75,24 @@ static void assume_library_references(Arena *arena, const char *root, RuntimeCon
         if (!find_reference(config, *name) && installation_find_framework(arena, root, *name, "0.0.0", &unusable))
             ARRAY_PUSH(arena, &config->frameworks, (FrameworkReference){*name, "0.0.0"});
     }
-    const char *packages = getenv("NUGET_PACKAGES"), *home = getenv("HOME");
-    if (packages || home)
-        ARRAY_PUSH(arena, &config->probing_paths, packages ? packages : path_join(arena, home, ".nuget/packages"));
+    const char *packages = packs_folder(arena);
+    if (packages)
+        ARRAY_PUSH(arena, &config->probing_paths, packages);
+}
+
+/* Another target gets the same version as is installed, from its runtime pack. */
+static bool add_framework(Project *project, const char *name, const char *folder, Error *error) {
+    Arena *arena = &project->arena;
+    if (!target_is_current(project_target(project))) {
+        const char *pack = packs_find(project, arena, name, "", path_name(folder), error);
+        if (!pack)
+            return false;
+        files_add_framework(project, path_join(arena, pack, "native"));
+        folder = arena_format(arena, "%s/lib/net%d.0", pack, DOTNET_MAJOR_VERSION);
+    }
+    files_add_framework(project, folder);
+    ARRAY_PUSH(arena, &project->framework_deps_files, arena_format(arena, "%s/%s.deps.json", folder, name));
+    return true;
 }
 
 /* A program for an older .NET rolls forward, as with DOTNET_ROLL_FORWARD=Major: kiln implements one version. */
@@ -90,11 +107,8 @@ static bool add_installed_frameworks(Project *project, RuntimeConfig *config, bo
         ARRAY_PUSH(arena, &config->frameworks, (FrameworkReference){BASE_FRAMEWORK, "0.0.0"});
     ARRAY_EACH (reference, &config->frameworks) {
         const char *folder = installation_find_framework(arena, root, reference->name, reference->version, error);
-        if (!folder)
+        if (!folder || !add_framework(project, reference->name, folder, error))
             return false;
-        files_add_framework(project, folder);
-        ARRAY_PUSH(arena, &project->framework_deps_files,
-                   arena_format(arena, "%s/%s.deps.json", folder, reference->name));
         if (!strcmp(reference->name, BASE_FRAMEWORK))
             project->framework_version = path_name(folder);
     }
@@ -175,6 +189,10 @@ bool project_open(Project *project, const ProjectOptions *options, Error *error)
         return false;
     add_default_settings(project);
     return true;
+}
+
+const Target *project_target(const Project *project) {
+    return project->options.target ? project->options.target : target_current();
 }
 
 void project_close(Project *project) {

@@ -4,6 +4,7 @@
 #include "support/array.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "types/target.h"
 
 typedef struct ProjectFile {
     const char *name;    /* an assembly's simple name; otherwise the path relative to the application's folder */
@@ -24,6 +25,7 @@ typedef enum ProjectLayout { LAYOUT_FILE, LAYOUT_FOLDER } ProjectLayout;
 
 typedef struct ProjectOptions {
     const char *input;             /* a .dll, .csproj, .fsproj, .cs, or a project's folder */
+    const Target *target;          /* NULL for the current one */
     const char *configuration;     /* NULL for Release */
     const char *const *properties; /* NAME=VALUE, for MSBuild */
     uint32_t property_count;
@@ -53,5 +55,6 @@ MUST_USE bool project_open(Project *project, const ProjectOptions *options, Erro
 void project_close(Project *project);
 /* Whether opening this input starts the SDK, which takes seconds. */
 bool project_needs_sdk(const char *input);
+const Target *project_target(const Project *project);
 /* NULL when it is not set. */
 const char *project_setting(const Project *project, const char *name);

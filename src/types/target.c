@@ -3,21 +3,51 @@
 #include <string.h>
 
 // clang-format off
-#define LINUX_X64 \
-    .runtime_identifier = "linux-x64", \
-    .compatible_runtimes = (const char *const[]){"linux-x64", "linux", "unix-x64", "unix", "any", NULL}, \
-    .triple = "x86_64-unknown-linux-gnu", \
-    .default_cpu = "x86-64-v3", \
+#define NAMES(...) (const char *const[]){__VA_ARGS__, NULL}
+
+#define X64 \
+    .processor = PROCESSOR_X64, \
+    .cpu_names = NAMES("x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"), \
+    .default_cpu_level = 2
+
+#define X64_AT_EACH_LEVEL(...) \
+    {__VA_ARGS__, .vector_size = 16}, \
+    {__VA_ARGS__, .least_cpu_level = 2, .vector_size = 32, .has_vectors = true}
+
+#define LINUX .system = SYSTEM_LINUX, .object_format = OBJECT_ELF
+
+#define SYSTEM_V \
     .native_convention = NATIVE_CONVENTION_SYSTEM_V, \
     .integer_argument_registers = 6, \
     .float_argument_registers = 8
-// clang-format on
+
+#define LINUX_X64 LINUX, X64, SYSTEM_V, \
+    .runtime_identifier = "linux-x64", \
+    .compatible_runtimes = NAMES("linux-x64", "linux", "unix-x64", "unix", "any"), \
+    .triple = "x86_64-unknown-linux-gnu", \
+    .toolchain = "libc6-dev", \
+    .is_offered = true
+
+#define LINUX_MUSL_X64 LINUX, X64, SYSTEM_V, \
+    .runtime_identifier = "linux-musl-x64", \
+    .compatible_runtimes = NAMES("linux-musl-x64", "linux-musl", "linux-x64", "linux", "unix-x64", "unix", "any"), \
+    .triple = "x86_64-unknown-linux-musl", \
+    .toolchain = "musl-dev", \
+    .uses_musl = true
 
 /* For each runtime identifier, by rising level. */
 static const Target targets[] = {
-    {LINUX_X64, .vector_size = 16},
-    {LINUX_X64, .least_cpu_level = 2, .vector_size = 32, .has_vectors = true},
+    X64_AT_EACH_LEVEL(LINUX_X64),
+    X64_AT_EACH_LEVEL(LINUX_MUSL_X64),
 };
+// clang-format on
+
+const Target *target_listed(uint32_t index) {
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
+        if (!targets[i].least_cpu_level && !index--)
+            return &targets[i];
+    return NULL;
+}
 
 const Target *target_find(const char *runtime_identifier) {
     for (size_t i = 0; i < COUNT_OF(targets); i++)
@@ -27,7 +57,7 @@ const Target *target_find(const char *runtime_identifier) {
 }
 
 const Target *target_current(void) {
-    return &targets[0];
+    return target_find(KILN_RID);
 }
 
 const Target *target_at_level(const Target *target, uint32_t cpu_level) {
@@ -36,4 +66,8 @@ const Target *target_at_level(const Target *target, uint32_t cpu_level) {
             targets[i].least_cpu_level <= cpu_level)
             target = &targets[i];
     return target;
+}
+
+bool target_is_current(const Target *target) {
+    return strcmp(target->runtime_identifier, KILN_RID) == 0;
 }

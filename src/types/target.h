@@ -1,29 +1,43 @@
-/* What layout and calls need to know of the machine that will run the program. Every target is little-endian and has
- * 8-byte pointers. Nothing in shared code may ask the host instead. */
+/* What kiln needs to know of the machine that will run the program. Every target is little-endian and has 8-byte
+ * pointers. Nothing in shared code may ask the host instead. targets/RID.mk says how to build a target's runtime. */
 #pragma once
 
 #include "support/base.h"
 
 enum { TARGET_POINTER_SIZE = 8 };
 
+typedef enum TargetSystem { SYSTEM_LINUX } TargetSystem;
+typedef enum TargetProcessor { PROCESSOR_X64, PROCESSOR_ARM64 } TargetProcessor;
+typedef enum ObjectFormat { OBJECT_ELF } ObjectFormat;
 typedef enum NativeConvention { NATIVE_CONVENTION_SYSTEM_V } NativeConvention;
 
 typedef struct Target {
     const char *runtime_identifier;
     const char *const *compatible_runtimes; /* whose assets the `dotnet` host accepts, best first; ends with NULL */
     const char *triple;
-    const char *default_cpu;
+    const char *const *cpu_names; /* for each level of platform/cpu_level.h; ends with NULL */
+    const char *toolchain;        /* the Debian package that linking needs */
+    TargetSystem system;
+    TargetProcessor processor;
+    ObjectFormat object_format;
     NativeConvention native_convention;
     uint8_t integer_argument_registers;
     uint8_t float_argument_registers;
+    uint8_t default_cpu_level;
     uint8_t least_cpu_level;
     uint8_t vector_size; /* of Vector<T> */
     bool has_vectors;    /* see ir/vector/operations.h */
+    bool uses_musl;
+    bool is_offered; /* named to users */
 } Target;
 
+/* The targets in turn, each at its lowest level; NULL past the last. */
+const Target *target_listed(uint32_t index);
 /* NULL when the runtime identifier is unknown. */
 const Target *target_find(const char *runtime_identifier);
 /* The target that this code was itself compiled for. */
 const Target *target_current(void);
-/* Those two assume the least of the processor. This is the same target at a level of platform/cpu_level.h. */
+/* Those assume the least of the processor. This is the same target at a level of platform/cpu_level.h. */
 const Target *target_at_level(const Target *target, uint32_t cpu_level);
+/* Whether it is the current target, at any level. */
+bool target_is_current(const Target *target);

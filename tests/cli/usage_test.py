@@ -26,7 +26,7 @@ def test_bad_usage_exits_with_2(_):
         (["build", "a.dll", "-j-1"], "-j takes a number"),
         (["build", "a.dll", "--aot=random:"], "random:SEED"),
         (["build", "a.dll", "-p:Name"], "NAME=VALUE"),
-        (["build", "a.dll", "-r", "win-x64"], "linux-x64"),
+        (["build", "a.dll", "-r", "plan9-x64"], "linux-x64"),
         (["build", "a.dll", "--trim=most"], "--trim takes safe, full or none"),
         (["build", "a.dll", "--aot", "profiled"], "not implemented"),
         (["profile", "record"], "'profile' is not implemented"),

@@ -1,6 +1,6 @@
 #include "platform/fault.h"
 
-#include "platform/x64/signal_state.h"
+#include CPU_SIGNAL_STATE_HEADER
 
 #include <elf.h>
 #include <errno.h>

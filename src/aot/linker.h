@@ -1,0 +1,32 @@
+/* How each system's executables are linked. Private to link.c and the files named here. */
+#pragma once
+
+#include "aot/compilation.h"
+#include "platform/file.h"
+
+#define LINKER_STRING(token) #token
+#define LINKER_VERSIONED(program, version) program "-" LINKER_STRING(version)
+/* The name of one of LLVM's programs, in the version that kiln was built with. */
+#define LLVM_PROGRAM(program) LINKER_VERSIONED(program, KILN_LLVM_VERSION)
+
+typedef struct Link {
+    Compilation *compilation;
+    const char *runtime; /* the target's archive */
+    const char *output;
+    Names command; /* without the closing NULL */
+} Link;
+
+void link_add_words(Link *link, const char *const *words, size_t count);
+#define LINK_ADD(link, ...) \
+    link_add_words(link, (const char *const[]){__VA_ARGS__}, COUNT_OF(((const char *const[]){__VA_ARGS__})))
+/* Fails with the advice to install the target's toolchain. */
+bool link_lacks_toolchain(const Link *link, const char *missing, Error *error);
+
+typedef struct Linker {
+    /* Whether all that linking needs is there. Comes before anything is compiled. */
+    bool (*check)(const Link *link, Error *error);
+    /* Fills in the command. */
+    bool (*prepare)(Link *link, Error *error);
+} Linker;
+
+extern const Linker linux_linker; /* link_linux.c */
