@@ -188,6 +188,7 @@ static const char *write_contents(ImageWriter *writer) {
         {offsetof(Image, positions), "__start_" IMAGE_POSITIONS_SECTION, 0},
         {offsetof(Image, positions_end), "__stop_" IMAGE_POSITIONS_SECTION, 0},
         {offsetof(Image, keys), write_keys(writer), 0},
+        {offsetof(Image, answers), image_write_answers(writer, &image.answer_capacity), 0},
         {offsetof(Image, roots), roots, 0},
         {offsetof(Image, roots_end), assembly_define_local(assembly, SECTION_ROOTS, sizeof(void *)), 0},
     };

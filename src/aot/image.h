@@ -36,6 +36,7 @@ typedef struct ImageWriter {
     Collection lookups;    /* DictionaryEntry */
     Map own_entry_counts;  /* by canonical Type or Method */
     uint32_t slot_stub_count;
+    Method *main; /* NULL unless it is compiled */
 
     ARRAY(uint32_t) key_words;
     Map keys; /* by Type or Method */
@@ -50,6 +51,10 @@ void image_collect(ImageWriter *writer);
 bool image_is_compiled(const ImageWriter *writer, const Method *canonical);
 uint32_t image_type_dictionary_size(const ImageWriter *writer, const Type *type);
 uint32_t image_method_dictionary_size(const ImageWriter *writer, Method *method);
+
+/* image_answers.c */
+/* Returns the table's symbol. */
+const char *image_write_answers(ImageWriter *writer, uint64_t *capacity);
 
 /* image_files.c */
 /* Its place in Program.modules. It is embedded from then on: compiled code may have found it by name alone. */

@@ -1,5 +1,6 @@
 #include "aot/image.h"
 
+#include "runtime/binding.h"
 #include "types/sharing.h"
 
 bool collection_add(Arena *arena, Collection *collection, uint64_t key, void *item) {
@@ -106,11 +107,41 @@ static void add_function(ImageWriter *writer, const IrFunction *function) {
             add_instruction(writer, function, instruction);
 }
 
+/* Loading even one of these by name would make the runtime index all the names of its module. */
+static void add_runtime_types(ImageWriter *writer) {
+    Loader *loader = &writer->compilation->loader.loader;
+    for (KnownType known = 0; known < KNOWN_TYPE_COUNT; known++)
+        add_type(writer, loader_known(loader, known));
+    Error ignored;
+    size_t count;
+    const Binding *bindings = bindings_all(&count);
+    for (size_t i = 0; i < count; i++) {
+        void *resolved = binding_resolve(&bindings[i], loader, &ignored);
+        bool is_static_field =
+            resolved && bindings[i].kind == BINDING_FIELD && ((const Field *)resolved)->storage == FIELD_STATIC;
+        if (bindings[i].kind == BINDING_TYPE || is_static_field)
+            add_type(writer, binding_owner(&bindings[i], resolved));
+        if (is_static_field)
+            add_handle(writer, &(IrHandle){.kind = HANDLE_STATICS, .type = ((Field *)resolved)->owner});
+    }
+}
+
+static void add_main(ImageWriter *writer) {
+    Module *module = &writer->compilation->loader.modules[0];
+    Error ignored;
+    Method *entry_point =
+        resolve_method(module, md_entry_point(module_metadata(module)), (GenericContext){0}, &ignored);
+    if (!entry_point || !image_is_compiled(writer, entry_point))
+        return;
+    writer->main = entry_point;
+    add_method(writer, entry_point);
+}
+
 void image_collect(ImageWriter *writer) {
+    add_runtime_types(writer);
+    add_main(writer);
     ARRAY_EACH (reached, &writer->compilation->compiled)
         add_function(writer, (*reached)->function);
-    if (writer->literals.items.count)
-        add_type(writer, loader_known(&writer->compilation->loader.loader, KNOWN_STRING));
     for (uint32_t i = 0; i < writer->types.items.count; i++) {
         Type *type = writer->types.items.items[i];
         ASSERT(type->state == TYPE_STATE_LOADED && !type_has(type, TRAIT_PLACEHOLDER));

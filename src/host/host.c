@@ -10,6 +10,7 @@
 #include "platform/file.h"
 #include "runtime/binding.h"
 #include "runtime/exception.h"
+#include "runtime/image.h"
 #include "runtime/injection.h"
 #include "runtime/method.h"
 #include "runtime/statics.h"
@@ -149,7 +150,9 @@ static Method *find_main(Module *module) {
     MdToken token = md_entry_point(module_metadata(module));
     if (!token)
         runtime_throw_new("System.MissingMethodException", "Entry point not found in assembly '%s'.", module->name);
-    Method *method = resolve_method(module, token, (GenericContext){0}, &error);
+    Method *method = image_ask(QUESTION_MAIN, 0);
+    if (!method)
+        method = resolve_method(module, token, (GenericContext){0}, &error);
     if (!method)
         runtime_throw_error(&error);
     if (!is_valid_main(method, runtime_signature(method)))

@@ -1,6 +1,8 @@
 #include "runtime/binding.h"
 
+#include "runtime/image.h"
 #include "runtime/method.h"
+#include "runtime/statics.h"
 
 /* The linker defines these around the section. */
 extern Binding first_binding[] __asm__("__start_kiln_bindings");
@@ -28,6 +30,18 @@ void *binding_resolve(const Binding *binding, Loader *loader, Error *error) {
     return method;
 }
 
+Type *binding_owner(const Binding *binding, void *resolved) {
+    if (binding->kind == BINDING_FIELD)
+        return ((Field *)resolved)->owner;
+    return binding->kind == BINDING_METHOD ? ((Method *)resolved)->owner : resolved;
+}
+
+uint64_t binding_hash(const Binding *binding) {
+    uint64_t hash = hash_combine(hash_string(binding->type), binding->kind);
+    hash = hash_combine(hash, binding->name ? hash_string(binding->name) : 0);
+    return hash_combine(hash, binding->parameters ? hash_string(binding->parameters) : 0);
+}
+
 static COLD void *resolve(Binding *binding) {
     Error error;
     void *resolved = binding_resolve(binding, &runtime_loader, &error);
@@ -42,10 +56,17 @@ static inline void *bound(Binding *binding) {
     return LIKELY(resolved) ? resolved : resolve(binding);
 }
 
+static COLD Type *find_owner(Binding *binding) {
+    Type *owner = image_ask(QUESTION_BOUND_TYPE, binding_hash(binding));
+    if (!owner)
+        owner = binding_owner(binding, bound(binding));
+    STORE_RELEASE(binding->owner, owner);
+    return owner;
+}
+
 Type *bound_type(Binding *binding) {
-    if (binding->kind == BINDING_FIELD)
-        return bound_field(binding)->owner;
-    return binding->kind == BINDING_METHOD ? bound_method(binding)->owner : bound(binding);
+    Type *owner = LOAD_ACQUIRE(binding->owner);
+    return LIKELY(owner) ? owner : find_owner(binding);
 }
 
 Field *bound_field(Binding *binding) {
@@ -58,10 +79,36 @@ Method *bound_method(Binding *binding) {
     return bound(binding);
 }
 
+static COLD uint32_t find_place(Binding *field) {
+    uint32_t offset;
+    if (!image_ask_number(QUESTION_BOUND_OFFSET, binding_hash(field), &offset))
+        offset = bound_field(field)->offset;
+    STORE_RELEASE(field->place, offset + OBJECT_DATA_OFFSET);
+    return offset + OBJECT_DATA_OFFSET;
+}
+
+uint32_t bound_offset(Binding *field) {
+    uint32_t place = LOAD_ACQUIRE(field->place);
+    return (LIKELY(place) ? place : find_place(field)) - OBJECT_DATA_OFFSET;
+}
+
 void *bound_place(Binding *field, const void *object) {
-    return (uint8_t *)object + OBJECT_DATA_OFFSET + ((Field *)bound(field))->offset;
+    return (uint8_t *)object + OBJECT_DATA_OFFSET + bound_offset(field);
+}
+
+void *bound_static(Binding *field) {
+    return runtime_statics(bound_type(field)) + bound_offset(field);
+}
+
+static COLD void *find_entry(Binding *method) {
+    void *entry = image_ask(QUESTION_BOUND_ENTRY, binding_hash(method));
+    if (!entry)
+        entry = runtime_entry(bound_method(method));
+    STORE_RELEASE(method->entry, entry);
+    return entry;
 }
 
 void *bound_entry(Binding *method) {
-    return runtime_entry(bound_method(method));
+    void *entry = LOAD_ACQUIRE(method->entry);
+    return LIKELY(entry) ? entry : find_entry(method);
 }

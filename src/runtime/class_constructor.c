@@ -4,6 +4,7 @@
 #include "runtime/binding.h"
 #include "runtime/collectible.h"
 #include "runtime/exception.h"
+#include "runtime/image.h"
 #include "runtime/method.h"
 #include "runtime/statics.h"
 #include "runtime/type_name.h"
@@ -75,7 +76,13 @@ typedef struct Attempt {
 } Attempt;
 
 static void run_constructor(void *context) {
-    Method *constructor = type_class_constructor(((Attempt *)context)->type);
+    Type *type = ((Attempt *)context)->type;
+    void (*code)(Type *) = image_ask(QUESTION_CLASS_CONSTRUCTOR, type->canonical->hash);
+    if (code) {
+        code(type); /* code that is not shared ignores its argument */
+        return;
+    }
+    Method *constructor = type_class_constructor(type);
     if (constructor)
         ((void (*)(void))runtime_entry(constructor))();
 }

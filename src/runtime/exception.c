@@ -136,9 +136,8 @@ static bool clause_accepts(const FrameCursor *cursor, const Clause *clause, Trac
 
 /* NULL when the program has not subscribed. Asking does not run the class constructor. */
 static Object *first_chance_handler(void) {
-    const Field *field = bound_field(&first_chance_event);
-    const uint8_t *statics = LOAD_ACQUIRE(field->owner->statics);
-    return statics ? *(Object *const *)(statics + field->offset) : NULL;
+    const uint8_t *statics = LOAD_ACQUIRE(bound_type(&first_chance_event)->statics);
+    return statics ? *(Object *const *)(statics + bound_offset(&first_chance_event)) : NULL;
 }
 
 static void raise_first_chance(void *exception) {

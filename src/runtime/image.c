@@ -21,6 +21,29 @@ void image_start(void) {
         gc_add_roots(image()->roots, (size_t)(image()->roots_end - image()->roots));
 }
 
+static const ImageAnswer *find_answer(ImageQuestion question, uint64_t subject) {
+    const ImageAnswer *answers = image()->answers;
+    uint64_t hash = image_question_hash(question, subject), capacity = image()->answer_capacity;
+    if (!capacity)
+        return NULL;
+    for (uint64_t i = hash % capacity; answers[i].hash; i = i + 1 < capacity ? i + 1 : 0)
+        if (answers[i].hash == hash)
+            return &answers[i];
+    return NULL;
+}
+
+void *image_ask(ImageQuestion question, uint64_t subject) {
+    const ImageAnswer *answer = find_answer(question, subject);
+    return answer ? image_follow(&answer->target) : NULL;
+}
+
+bool image_ask_number(ImageQuestion question, uint64_t subject, uint32_t *number) {
+    const ImageAnswer *answer = find_answer(question, subject);
+    if (answer)
+        *number = answer->number;
+    return answer != NULL;
+}
+
 static void *find(const ImageTable *table, uint64_t hash, Matches *matches, const void *wanted) {
     for (uint64_t i = hash & table->mask; table->entries[i].target; i = (i + 1) & table->mask) {
         const ImageEntry *entry = &table->entries[i];

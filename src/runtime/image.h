@@ -8,6 +8,10 @@
 /* Registers the image's roots. Runs after gc_start and before any type is loaded. */
 void image_start(void);
 
+/* The target or the number of an answer: NULL or false when the image has none. */
+void *image_ask(ImageQuestion question, uint64_t subject);
+bool image_ask_number(ImageQuestion question, uint64_t subject, uint32_t *number);
+
 /* For LoaderHost. A prebuilt type is loaded, and has its vtable, dispatch table and dictionary; LoaderHost.type_loaded
  * is not called for it. Its statics may be NULL. */
 Type *image_find_type(void *context, uint64_t hash);

@@ -2,7 +2,7 @@
  * pointers, since each pointer costs a relocation at start-up. */
 #pragma once
 
-#include "support/base.h"
+#include "support/hash.h"
 
 /* The distance from this member to its target. */
 typedef int32_t Relative;
@@ -56,6 +56,30 @@ typedef struct ImageLookup {
     uint32_t member; /* a method's key, or the token of a field of `type` */
 } ImageLookup;
 
+/* The subject of a question is the hash of a canonical Type, unless a comment names another. */
+typedef enum ImageQuestion {
+    QUESTION_MAIN,              /* of 0: the Method */
+    QUESTION_KNOWN_TYPE,        /* of a KnownType: the Type */
+    QUESTION_BOUND_TYPE,        /* of a binding_hash: the Type, or the member's owner */
+    QUESTION_BOUND_OFFSET,      /* likewise: Field.offset */
+    QUESTION_BOUND_ENTRY,       /* likewise: the entry point */
+    QUESTION_CLASS_CONSTRUCTOR, /* its code, which takes the exact type if it is shared */
+    QUESTION_STATICS,           /* twice their size, and 1 more if they hold references; they start as zeros */
+    QUESTION_THREAD_STATICS,    /* their size */
+} ImageQuestion;
+
+/* Spares the loader a visit to metadata. Any answer may be missing. They form an open-addressed table: probing starts
+ * at the hash modulo the capacity, and a zero hash ends it. */
+typedef struct ImageAnswer {
+    uint64_t hash; /* see image_question_hash */
+    Relative target;
+    uint32_t number;
+} ImageAnswer;
+
+static inline uint64_t image_question_hash(ImageQuestion question, uint64_t subject) {
+    return hash_combine(subject, question) | (uint64_t)1 << 63;
+}
+
 typedef struct Image {
     ImageTable types;                 /* Type */
     ImageTable methods;               /* Method */
@@ -71,6 +95,8 @@ typedef struct Image {
     const ImagePosition *positions;
     const ImagePosition *positions_end;
     const uint32_t *keys;
+    const ImageAnswer *answers;
+    uint64_t answer_capacity;
     uint8_t *roots; /* the statics that hold references */
     uint8_t *roots_end;
 } Image;

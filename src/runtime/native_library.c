@@ -8,6 +8,7 @@
 #include "runtime/collectible.h"
 #include "runtime/dispatch.h"
 #include "runtime/exception.h"
+#include "runtime/icu.h"
 #include "runtime/method.h"
 #include "runtime/reflection_objects.h"
 #include "runtime/statics.h"
@@ -153,8 +154,12 @@ static void *ask_event_handlers(const LibraryRequest *request) {
     return raise(load_context(assembly), assembly, request->name);
 }
 
+static bool may_have_resolver(const Module *module) {
+    return module != runtime_loader.corelib && *(Object **)bound_static(&resolver_table);
+}
+
 static void *ask_import_resolver(const LibraryRequest *request) {
-    if (request->module == runtime_loader.corelib || !*(Object **)runtime_static_address(bound_field(&resolver_table)))
+    if (!may_have_resolver(request->module))
         return NULL;
     void *(*resolve)(String *, Object *, uint32_t, uint32_t) = bound_entry(&call_resolver);
     return resolve(request->name, runtime_assembly_object(request->module), request->has_search_path,
@@ -204,7 +209,21 @@ void *runtime_open_library(String *path, bool must_succeed) {
 static Map imported_libraries;
 static Lock import_lock;
 
+/* The framework's shims come first on every search path, so its attributes need not be read. */
+static void *find_shim(const Module *importer, const char *name) {
+    if (!importer->is_framework || importer->context || may_have_resolver(importer))
+        return NULL;
+    Search search = {0};
+    void *library = open_program_library(&search, arena_format(&search.arena, "%s" LIBRARY_SUFFIX, name));
+    text_free(&search.reasons);
+    arena_free(&search.arena);
+    return library;
+}
+
 static void *find_imported_library(Method *method, const char *name) {
+    void *shim = find_shim(method_module(method), name);
+    if (shim)
+        return shim;
     LibraryRequest request = {runtime_string_from_utf8(name), method_module(method), .must_succeed = true};
     lock_acquire(&import_lock);
     void *known = map_get(&imported_libraries, POINTER_KEY(name));
@@ -236,7 +255,12 @@ void *runtime_bind_native(Method *method) {
     const char *symbol = md_get_string(image, import, MD_IMPL_MAP_IMPORT_NAME);
     if (!*symbol)
         symbol = method_name(method);
-    function = library_find_symbol(find_imported_library(method, library), symbol);
+    function = icu_find_stand_in(library, symbol);
+    if (!function) {
+        void *handle = find_imported_library(method, library);
+        icu_prepare_import(library, handle);
+        function = library_find_symbol(handle, symbol);
+    }
     if (!function)
         runtime_throw_new("System.EntryPointNotFoundException",
                           "Unable to find an entry point named '%s' in shared library '%s'.", symbol, library);

@@ -66,8 +66,10 @@ void runtime_start(void) {
     Error error;
     if (!loader_start(&runtime_loader, target_at_level(target_current(), cpu_level), host, &error))
         fatal("%s", error.message);
+    for (KnownType known = 0; known < KNOWN_TYPE_COUNT; known++)
+        runtime_loader.known[known] = image_ask(QUESTION_KNOWN_TYPE, known);
     runtime_start_main_thread();
-    gc_store(runtime_static_address(bound_field(&empty_string)), runtime_intern_utf16("", 0));
+    gc_store(bound_static(&empty_string), runtime_intern_utf16("", 0));
 }
 
 bool runtime_program_has(const Module *module) {

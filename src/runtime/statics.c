@@ -3,6 +3,7 @@
 
 #include "runtime/collectible.h"
 #include "runtime/exception.h"
+#include "runtime/image.h"
 #include "runtime/runtime.h"
 #include "support/array.h"
 
@@ -33,7 +34,10 @@ static const StaticsLayout *layout_of(Type *type) {
 }
 
 static COLD uint8_t *allocate_statics(Type *type) {
-    const StaticsLayout *layout = layout_of(type);
+    uint32_t answer = 0;
+    bool is_answered = image_ask_number(QUESTION_STATICS, type->canonical->hash, &answer);
+    const StaticsLayout *layout =
+        is_answered ? &(StaticsLayout){.size = answer >> 1, .holds_references = answer & 1} : layout_of(type);
     size_t size = align_up(MAX(layout->size, 1U), BLOCK_ALIGNMENT);
     uint8_t *statics = layout->holds_references ? runtime_allocate_roots(type_lifetime(type), size)
                                                 : runtime_allocate(type_lifetime(type), size);
@@ -101,7 +105,10 @@ static uint8_t **block_place(Type *type) {
 
 /* A block among the thread's own roots would keep a collectible type loaded. */
 static COLD uint8_t *allocate_thread_statics(Type *type) {
-    size_t size = align_up(MAX(layout_of(type)->thread_size, 1U), BLOCK_ALIGNMENT);
+    uint32_t used;
+    if (!image_ask_number(QUESTION_THREAD_STATICS, type->canonical->hash, &used))
+        used = layout_of(type)->thread_size;
+    size_t size = align_up(MAX(used, 1U), BLOCK_ALIGNMENT);
     Lifetime *lifetime = type_lifetime(type);
     uint8_t *block = lifetime ? runtime_allocate_roots(lifetime, size) : allocate_thread_block(size);
     return *block_place(type) = block;
