@@ -131,7 +131,7 @@ ProfileEntry *profile_add_entry(Profile *profile, const ProfileMethod *method);
 /* Sorts each entry's lists by offset, with one item for each place. Whatever reads or merges profiles ends with it. */
 void profile_normalize(Profile *profile);
 /* Adds the counts of `other`, times `weight`. Its new methods go last. Where the two have counts by offset for
- * different bodies of a method, those of `other` replace the earlier ones. */
+ * different bodies of a method, those of `other` replace the earlier ones, unless only those have a hash. */
 void profile_merge(Profile *profile, const Profile *other, double weight);
 
 /* For people: Namespace.Outer/Inner`1<Argument>, and Result Owner::Name<Argument>(Parameter). */
