@@ -36,6 +36,7 @@ typedef struct AotOptions {
     bool drops_il;                      /* so that nothing is interpreted */
     const char *const *kept_assemblies; /* by simple name, with what they refer to */
     uint32_t kept_assembly_count;
+    bool instruments; /* the executable records a profile of itself */
     bool debug_information;
     bool use_cache;
     uint32_t jobs;

@@ -4,6 +4,7 @@
 #include "aot/rarely_run.h"
 #include "metadata/body.h"
 #include "platform/file.h"
+#include "profile/probes.h"
 #include "runtime/object.h"
 #include "support/hash.h"
 
@@ -106,12 +107,17 @@ static void write_literal(ImageWriter *writer, const IrHandle *handle, TableRows
     add_row(writer, rows, hash_bytes(handle->text.data, handle->text.size), symbol.name, 0);
 }
 
-static void write_code_record(ImageWriter *writer, const Method *method, const char *records, TableRows *rows) {
+/* An ImageCode. */
+static void write_method_record(ImageWriter *writer, const Method *method, const char *start) {
     ImageKey key = method_key(writer, method);
-    add_row(writer, rows, method->hash, records, rows->count * sizeof(ImageCode));
     assembly_bytes(&writer->assembly, SECTION_CONSTANTS, &method->hash, sizeof method->hash);
-    assembly_relative(&writer->assembly, symbol_of_code(method).name, 0);
+    assembly_relative(&writer->assembly, start, 0);
     assembly_bytes(&writer->assembly, SECTION_CONSTANTS, &key, sizeof key);
+}
+
+static void write_code_record(ImageWriter *writer, const Method *method, const char *records, TableRows *rows) {
+    add_row(writer, rows, method->hash, records, rows->count * sizeof(ImageCode));
+    write_method_record(writer, method, symbol_of_code(method).name);
 }
 
 /* The linker keeps the order of its inputs, and this object follows the compiled ones: so these are sorted. */
@@ -123,6 +129,19 @@ static const char *write_code_records(ImageWriter *writer, TableRows *rows) {
         assembly_define(&writer->assembly, SECTION_CODE, symbol_of_code(*method).name, 1);
         assembly_stub_with_address(&writer->assembly, symbol_of_method(*method).name, "interp_entry_stub");
         write_code_record(writer, *method, records, rows);
+    }
+    return records;
+}
+
+static const char *write_counters(ImageWriter *writer) {
+    Assembly *assembly = &writer->assembly;
+    const char *records = assembly_define_local(assembly, SECTION_CONSTANTS, _Alignof(ImageCode));
+    ARRAY_EACH (item, &writer->counters.items) {
+        const IrHandle *handle = *item;
+        Symbol symbol = symbol_of_handle(handle);
+        assembly_define(assembly, SECTION_ZEROS, symbol.name, _Alignof(Counters));
+        assembly_zeros(assembly, SECTION_ZEROS, probes_counters_size(handle->method));
+        write_method_record(writer, handle->method, symbol.name);
     }
     return records;
 }
@@ -175,6 +194,8 @@ static const char *write_contents(ImageWriter *writer) {
         .code_count = code.count,
         .compiled_count = writer->compilation->compiled.count,
         .expects_interpreting = expects_interpreting(writer),
+        .counters_count = writer->counters.items.count,
+        .is_instrumented = writer->compilation->options->instruments,
         .slot_stub_count = writer->slot_stub_count,
         .cpu_level = writer->compilation->cpu_level,
     };
@@ -184,6 +205,7 @@ static const char *write_contents(ImageWriter *writer) {
         {offsetof(Image, literals.entries), write_table(writer, &literals, &image.literals), 0},
         {offsetof(Image, code.entries), write_table(writer, &code, &image.code), 0},
         {offsetof(Image, code_by_address), code_records, 0},
+        {offsetof(Image, counters), write_counters(writer), 0},
         {offsetof(Image, slot_stubs), write_slot_stubs(writer), 0},
         {offsetof(Image, positions), "__start_" IMAGE_POSITIONS_SECTION, 0},
         {offsetof(Image, positions_end), "__stop_" IMAGE_POSITIONS_SECTION, 0},
@@ -226,9 +248,11 @@ bool write_image(Compilation *compilation, Error *error) {
     bool is_written = write_assembly(&writer, error);
     Text assembly = {0};
     assembly_finish(&writer.assembly, &assembly);
-    Map *maps[] = {&writer.types.by_key,      &writer.methods.by_key,   &writer.stubs.by_key,
-                   &writer.statics.by_key,    &writer.literals.by_key,  &writer.lookups.by_key,
-                   &writer.field_data.by_key, &writer.own_entry_counts, &writer.keys};
+    Map *maps[] = {&writer.types.by_key,      &writer.methods.by_key,
+                   &writer.stubs.by_key,      &writer.statics.by_key,
+                   &writer.literals.by_key,   &writer.lookups.by_key,
+                   &writer.field_data.by_key, &writer.counters.by_key,
+                   &writer.own_entry_counts,  &writer.keys};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i]);
     arena_free(&arena);

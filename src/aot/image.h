@@ -33,6 +33,7 @@ typedef struct ImageWriter {
     Collection statics;    /* Type */
     Collection literals;   /* IrHandle */
     Collection field_data; /* IrHandle */
+    Collection counters;   /* IrHandle */
     Collection lookups;    /* DictionaryEntry */
     Map own_entry_counts;  /* by canonical Type or Method */
     uint32_t slot_stub_count;

@@ -80,6 +80,9 @@ static void add_handle(ImageWriter *writer, const IrHandle *handle) {
     case HANDLE_STRING:
         collection_add(writer->arena, &writer->literals, ir_handle_hash(handle), (void *)handle);
         break;
+    case HANDLE_COUNTERS:
+        collection_add(writer->arena, &writer->counters, ir_handle_hash(handle), (void *)handle);
+        break;
     case HANDLE_CONSTRAINED_ENTRY:
     case HANDLE_FUNCTION:
         break;

@@ -9,6 +9,7 @@
 #include "metadata/body.h"
 #include "metadata/tables.h"
 #include "opt/opt.h"
+#include "profile/probes.h"
 #include "support/hash.h"
 #include "types/name.h"
 #include "types/sharing.h"
@@ -348,6 +349,8 @@ static const char *find_setting(void *compilation, const char *name) {
 bool find_reachable(Compilation *compilation, Error *error) {
     IrEnvironment environment = {
         .context = compilation, .find_native = corelib_find_native, .find_setting = find_setting};
+    if (compilation->options->instruments)
+        environment.instrument = probes_instrument;
     Search search = {.compilation = compilation, .optimiser = optimiser_new(&environment)};
     favourites_choose(&search.favourites, compilation->loader.modules, compilation->project->assemblies.count);
     search.instance_calls = search.static_calls =

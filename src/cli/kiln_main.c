@@ -31,6 +31,7 @@ int main(int count, char **arguments) {
     case COMMAND_BUILD:
         return become_builder(&arena, arguments);
     case COMMAND_RUN:
+    case COMMAND_PROFILE_RECORD:
         return command_run(&options);
     case COMMAND_CHECK:
         return command_check(&options);

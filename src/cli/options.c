@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "platform/memory.h"
+#include "support/text.h"
 #include "types/target.h"
 
 #include <ctype.h>
@@ -15,6 +16,8 @@ const char options_help[] =
     "       kiln check INPUT [OPTIONS]           list invalid IL and unresolved references\n"
     "       kiln why INPUT NAME [OPTIONS]        print the chain that keeps a method or a type\n"
     "       kiln size EXECUTABLE                 print where its bytes went\n"
+    "       kiln profile record -o FILE INPUT [OPTIONS] [-- ARGS]\n"
+    "                                            interpret the program, and write a profile of it\n"
     "       kiln help | version\n"
     "\n"
     "INPUT is a .dll, a .csproj or .fsproj, a project's folder, or a single .cs file.\n"
@@ -32,10 +35,15 @@ const char options_help[] =
     "  --no-interpreter   drop the IL, and list what might then be missing\n"
     "  --layout file      copy only content and native libraries beside the executable (default)\n"
     "  --layout folder    copy the application's whole folder, for a program that opens its own assemblies\n"
+    "  --instrument       the executable records a profile, in the file that KILN_PROFILE_OUTPUT names\n"
     "  -g                 keep the methods' symbols, for gdb and perf\n"
     "  --cpu NAME         the oldest processor to run on: x86-64, x86-64-v2, -v3 (default), -v4 or native\n"
     "  -j N               processes that generate code (default: one for each core)\n"
     "  --no-cache         neither read nor write the cache of compiled code\n"
+    "\n"
+    "Options of profile record; the program runs on after either:\n"
+    "  --duration SECONDS stop recording after this long\n"
+    "  --stop-at METHOD   stop recording when this method is entered, as in Server.Run\n"
     "\n"
     "Options for an INPUT that the .NET SDK builds first:\n"
     "  -c CONFIGURATION   (default: Release)\n"
@@ -64,7 +72,8 @@ static bool parse_number(const char *text, uint64_t *out) {
 }
 
 static bool set_output(Parser *parser, const char *value) {
-    parser->options->aot.output = value;
+    Options *options = parser->options;
+    *(options->command == COMMAND_PROFILE_RECORD ? &options->recording.output : &options->aot.output) = value;
     return true;
 }
 
@@ -160,6 +169,21 @@ static bool set_no_cache(Parser *parser, UNUSED const char *value) {
     return true;
 }
 
+static bool set_instrumentation(Parser *parser, UNUSED const char *value) {
+    parser->options->aot.instruments = true;
+    return true;
+}
+
+static bool set_duration(Parser *parser, const char *value) {
+    return recorder_parse_duration(value, &parser->options->recording.duration) ||
+           error_set(parser->error, ERROR_ARGUMENT, "--duration takes a number of seconds, not '%s'", value);
+}
+
+static bool set_last_method(Parser *parser, const char *value) {
+    parser->options->recording.stop_at = value;
+    return true;
+}
+
 static bool set_configuration(Parser *parser, const char *value) {
     parser->options->project.configuration = value;
     return true;
@@ -183,27 +207,58 @@ typedef enum ValueForm {
     VALUE_SEPARATE, /* -j 2, -j2, --cpu NAME or --cpu=NAME */
 } ValueForm;
 
+enum { FOR_BUILD = 1 << COMMAND_BUILD, FOR_RECORD = 1 << COMMAND_PROFILE_RECORD, FOR_ALL = INT32_MAX };
+
 typedef struct Option {
     const char *name;
     bool (*apply)(Parser *parser, const char *value);
     ValueForm form;
-    bool is_for_build_only;
+    uint32_t commands; /* a bit for each Command that takes it */
 } Option;
 
 static const Option known_options[] = {
-    {"-o", set_output, VALUE_SEPARATE, true},        {"-r", set_runtime, VALUE_SEPARATE, true},
-    {"--aot", set_mode, VALUE_SEPARATE, true},       {"-O", set_optimisation, VALUE_JOINED, true},
-    {"--cpu", set_cpu, VALUE_SEPARATE, true},        {"-j", set_jobs, VALUE_SEPARATE, true},
-    {"--no-cache", set_no_cache, VALUE_NONE, true},  {"-c", set_configuration, VALUE_SEPARATE, false},
-    {"-p:", add_property, VALUE_JOINED, false},      {"-h", ask_for_help, VALUE_NONE, false},
-    {"--help", ask_for_help, VALUE_NONE, false},     {"--trim", set_trimming, VALUE_SEPARATE, true},
-    {"--keep", keep_assembly, VALUE_SEPARATE, true}, {"--no-interpreter", drop_il, VALUE_NONE, true},
-    {"-g", set_debug_information, VALUE_NONE, true}, {"--layout", set_layout, VALUE_SEPARATE, true},
+    {"-o", set_output, VALUE_SEPARATE, FOR_BUILD | FOR_RECORD},
+    {"-r", set_runtime, VALUE_SEPARATE, FOR_BUILD},
+    {"--aot", set_mode, VALUE_SEPARATE, FOR_BUILD},
+    {"-O", set_optimisation, VALUE_JOINED, FOR_BUILD},
+    {"--cpu", set_cpu, VALUE_SEPARATE, FOR_BUILD},
+    {"-j", set_jobs, VALUE_SEPARATE, FOR_BUILD},
+    {"--no-cache", set_no_cache, VALUE_NONE, FOR_BUILD},
+    {"-c", set_configuration, VALUE_SEPARATE, FOR_ALL},
+    {"-p:", add_property, VALUE_JOINED, FOR_ALL},
+    {"-h", ask_for_help, VALUE_NONE, FOR_ALL},
+    {"--help", ask_for_help, VALUE_NONE, FOR_ALL},
+    {"--trim", set_trimming, VALUE_SEPARATE, FOR_BUILD},
+    {"--keep", keep_assembly, VALUE_SEPARATE, FOR_BUILD},
+    {"-g", set_debug_information, VALUE_NONE, FOR_BUILD},
+    {"--no-interpreter", drop_il, VALUE_NONE, FOR_BUILD},
+    {"--layout", set_layout, VALUE_SEPARATE, FOR_BUILD},
+    {"--instrument", set_instrumentation, VALUE_NONE, FOR_BUILD},
+    {"--duration", set_duration, VALUE_SEPARATE, FOR_RECORD},
+    {"--stop-at", set_last_method, VALUE_SEPARATE, FOR_RECORD},
+};
+
+/* A name is one word or two. */
+static const struct {
+    const char *name;
+    Command command;
+} known_commands[] = {
+    {"build", COMMAND_BUILD},
+    {"run", COMMAND_RUN},
+    {"check", COMMAND_CHECK},
+    {"help", COMMAND_HELP},
+    {"--help", COMMAND_HELP},
+    {"-h", COMMAND_HELP},
+    {"version", COMMAND_VERSION},
+    {"--version", COMMAND_VERSION},
+    {"why", COMMAND_WHY},
+    {"size", COMMAND_SIZE},
+    {"profile record", COMMAND_PROFILE_RECORD},
 };
 
 /* Spellings that are set aside for features that kiln does not have. */
 static const char *const reserved_words[] = {
-    "profile", "--profile", "--lib", "--link", "--static", "--sysroot",
+    "--profile", "--lib", "--link", "--static", "--sysroot",
 };
 
 static bool reject(const char *kind, const char *word, Error *error) {
@@ -213,6 +268,17 @@ static bool reject(const char *kind, const char *word, Error *error) {
             return error_set(error, ERROR_ARGUMENT, "the %s '%s' is not implemented", kind, reserved_words[i]);
     }
     return error_set(error, ERROR_ARGUMENT, "there is no %s '%s'", kind, word);
+}
+
+static bool reject_elsewhere(const Option *option, Error *error) {
+    Text takers = {0};
+    for (size_t i = 0; i < COUNT_OF(known_commands); i++) {
+        if (option->commands >> known_commands[i].command & 1)
+            text_format(&takers, "%s`kiln %s`", takers.size ? " and " : "", known_commands[i].name);
+    }
+    error_set(error, ERROR_ARGUMENT, "%s is an option of %s only", option->name, text_string(&takers));
+    text_free(&takers);
+    return false;
 }
 
 /* What follows the option's name in `word`; NULL when the word is not this option. */
@@ -237,8 +303,8 @@ static bool parse_option(Parser *parser, char *const **next) {
         const char *value = match(option, word);
         if (!value)
             continue;
-        if (option->is_for_build_only && parser->options->command != COMMAND_BUILD)
-            return error_set(parser->error, ERROR_ARGUMENT, "%s is an option of `kiln build` only", option->name);
+        if (!(option->commands >> parser->options->command & 1))
+            return reject_elsewhere(option, parser->error);
         if (option->form == VALUE_SEPARATE && !*value && **next)
             value = *(*next)++;
         if (option->form != VALUE_NONE && !*value)
@@ -248,22 +314,33 @@ static bool parse_option(Parser *parser, char *const **next) {
     return reject("option", word, parser->error);
 }
 
-static bool parse_command(const char *word, Command *out, Error *error) {
-    static const struct {
-        const char *name;
-        Command command;
-    } commands[] = {
-        {"build", COMMAND_BUILD},     {"run", COMMAND_RUN},           {"check", COMMAND_CHECK}, {"why", COMMAND_WHY},
-        {"size", COMMAND_SIZE},       {"help", COMMAND_HELP},         {"--help", COMMAND_HELP}, {"-h", COMMAND_HELP},
-        {"version", COMMAND_VERSION}, {"--version", COMMAND_VERSION},
-    };
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (!strcmp(word, commands[i].name)) {
-            *out = commands[i].command;
-            return true;
+/* Returns the command's name, or NULL. Steps `next` past it. */
+static const char *parse_command(char *const **next, Command *out, Error *error) {
+    const char *first = (*next)[0], *second = (*next)[1];
+    Text choices = {0};
+    for (size_t i = 0; i < COUNT_OF(known_commands); i++) {
+        const char *name = known_commands[i].name;
+        size_t length = strcspn(name, " ");
+        if (strlen(first) != length || strncmp(first, name, length) != 0)
+            continue;
+        if (!name[length] || (second && !strcmp(second, name + length + 1))) {
+            text_free(&choices);
+            *next += name[length] ? 2 : 1;
+            *out = known_commands[i].command;
+            return name;
         }
+        text_format(&choices, "%s%s", choices.size ? "," : "", name + length);
     }
-    return reject("command", word, error);
+    if (choices.size)
+        error_set(error, ERROR_ARGUMENT, "`kiln %s` goes on with one of:%s", first, text_string(&choices));
+    else
+        reject("command", first, error);
+    text_free(&choices);
+    return NULL;
+}
+
+static bool runs_program(Command command) {
+    return command == COMMAND_RUN || command == COMMAND_PROFILE_RECORD;
 }
 
 static bool takes_input(Command command) {
@@ -276,7 +353,7 @@ static bool set_input(Options *options, const char *word, Error *error) {
         return true;
     }
     if (options->project.input) {
-        const char *hint = options->command == COMMAND_RUN ? "; the program's own arguments go after --" : "";
+        const char *hint = runs_program(options->command) ? "; the program's own arguments go after --" : "";
         return error_set(error, ERROR_ARGUMENT, "'%s' is a second input%s", word, hint);
     }
     options->project.input = word;
@@ -294,10 +371,12 @@ bool options_parse(Options *options, Arena *arena, int count, char *const *argum
         .arguments = arguments + count};
     if (count < 2)
         return error_set(error, ERROR_ARGUMENT, "a command is needed: build, run or check");
-    if (!parse_command(arguments[1], &options->command, error))
+    char *const *next = arguments + 1;
+    const char *command = parse_command(&next, &options->command, error);
+    if (!command)
         return false;
-    for (char *const *next = arguments + 2; *next && takes_input(options->command);) {
-        if (!strcmp(*next, "--") && options->command == COMMAND_RUN) {
+    while (*next && takes_input(options->command)) {
+        if (!strcmp(*next, "--") && runs_program(options->command)) {
             options->arguments = next + 1;
             options->argument_count = (int)(arguments + count - options->arguments);
             break;
@@ -311,7 +390,11 @@ bool options_parse(Options *options, Arena *arena, int count, char *const *argum
         return error_set(error, ERROR_ARGUMENT, "`kiln size` needs an executable");
     if (options->aot.drops_il && options->aot.mode == AOT_NONE)
         return error_set(error, ERROR_ARGUMENT, "--no-interpreter leaves nothing to run with --aot none");
+    if (options->aot.drops_il && options->aot.instruments)
+        return error_set(error, ERROR_ARGUMENT, "--instrument needs the IL, which --no-interpreter drops");
+    if (options->command == COMMAND_PROFILE_RECORD && !options->recording.output)
+        return error_set(error, ERROR_ARGUMENT, "`kiln profile record` needs -o and a file for the profile");
     options->project.accepts_library = options->command == COMMAND_CHECK;
     return options->project.input || !takes_input(options->command) ||
-           error_set(error, ERROR_ARGUMENT, "`kiln %s` needs an input: a .dll, a project or a .cs file", arguments[1]);
+           error_set(error, ERROR_ARGUMENT, "`kiln %s` needs an input: a .dll, a project or a .cs file", command);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aot/aot.h"
+#include "runtime/recorder.h"
 
 enum { EXIT_DONE = 0, EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
 
@@ -11,6 +12,7 @@ typedef enum Command {
     COMMAND_CHECK,
     COMMAND_WHY,
     COMMAND_SIZE,
+    COMMAND_PROFILE_RECORD,
     COMMAND_HELP,
     COMMAND_VERSION
 } Command;
@@ -19,9 +21,10 @@ typedef enum Command {
 typedef struct Options {
     Command command;
     ProjectOptions project;
-    AotOptions aot;     /* `output` may be NULL; the folder and the reporter are not filled in */
-    const char *member; /* what `why` asks about */
-    int argument_count; /* the program's own, for `run` */
+    AotOptions aot;      /* `output` may be NULL; the folder and the reporter are not filled in */
+    const char *member;  /* what `why` asks about */
+    Recording recording; /* has an output only for `profile record` */
+    int argument_count;  /* the program's own, for `run` */
     char *const *arguments;
 } Options;
 

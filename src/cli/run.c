@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "host/host.h"
+#include "host/recording.h"
 #include "platform/file.h"
 #include "project/modules.h"
 
@@ -23,6 +24,7 @@ static Program make_program(Project *project) {
 }
 
 int command_run(const Options *options) {
+    host_plan_recording(options->recording);
     Console console = console_open(false);
     Project project;
     if (!console_open_project(&console, &project, options->project)) {

@@ -87,6 +87,9 @@ bool emit_memory(Emitter *emitter, const IrInstruction *instruction);
 void emit_vector(Emitter *emitter, const IrInstruction *instruction);
 void emit_vector_copy(Emitter *emitter, const Type *type, LLVMValueRef destination, LLVMValueRef source);
 
+/* counts.c */
+void emit_count(Emitter *emitter, const IrInstruction *instruction);
+
 /* objects.c */
 bool emit_object_operation(Emitter *emitter, const IrInstruction *instruction);
 

@@ -49,6 +49,12 @@ static void emit_instruction(Emitter *emitter, const IrInstruction *instruction)
     case IR_VECTOR:
         emit_vector(emitter, instruction);
         break;
+    case IR_COUNT:
+    case IR_COUNT_CALL:
+    case IR_COUNT_TYPE:
+    case IR_COUNT_DELEGATE:
+        emit_count(emitter, instruction);
+        break;
     case IR_JUMP:
         LLVMBuildBr(emitter->builder, successor(emitter, 0));
         break;

@@ -54,6 +54,8 @@ Symbol symbol_of_handle(const IrHandle *handle) {
         return hashed_symbol("kiln.data", ir_handle_hash(handle));
     case HANDLE_STRING:
         return hashed_symbol("kiln.string", ir_handle_hash(handle));
+    case HANDLE_COUNTERS:
+        return hashed_symbol("kiln.counters", handle->method->hash);
     case HANDLE_FUNCTION: {
         Symbol symbol;
         snprintf(symbol.name, sizeof symbol.name, "%s", handle->function->symbol);

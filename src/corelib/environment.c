@@ -6,6 +6,7 @@
 #include "runtime/exception.h"
 #include "runtime/fatal.h"
 #include "runtime/managed_thread.h"
+#include "runtime/recorder.h"
 #include "runtime/runtime.h"
 #include "support/array.h"
 #include "support/unicode.h"
@@ -132,6 +133,7 @@ void corelib_fail_fast(UNUSED void *mark, const uint16_t *message, Object **exce
         runtime_describe_exception(&text, *exception);
         text_append_char(&text, '\n');
     }
+    recorder_finish();
     runtime_die(text_string(&text));
 }
 

@@ -5,6 +5,7 @@
 #include "corelib/loading/loading.h"
 #include "corelib/reflection/location.h"
 #include "gc/control.h"
+#include "host/recording.h"
 #include "interp/interp.h"
 #include "metadata/packed.h"
 #include "platform/file.h"
@@ -209,6 +210,7 @@ void host_run(const Program *program, const char *path, int argument_count, char
         atexit(write_statistics);
     runtime_plan_injections();
     runtime_start();
+    host_start_recording();
     runtime_inject_fault(INJECT_AT_START);
     set_up_properties(&arena, program);
     start_tracing();

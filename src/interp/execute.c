@@ -8,6 +8,7 @@
 #include "interp/objects.h"
 #include "ir/builder.h"
 #include "runtime/method.h"
+#include "runtime/recorder.h"
 
 #include <alloca.h>
 #include <errno.h>
@@ -503,8 +504,21 @@ COUNT_LOOP:
     if (hand_over_loop(FRAME, at))
         FINISH_HANDOVER(bytecode_of(FRAME)->is_guarded);
     NEXT();
-COUNT:
+COUNT_HEAT:
     bytecode_of(FRAME)->heat++;
+    NEXT();
+COUNT:
+    ((Counter *)at->wide.pointer)->count++;
+    NEXT();
+COUNT_CALL:
+    if (UNLIKELY(((Counters *)at->wide.pointer)->calls++ == 0))
+        recorder_note_first_call(at->wide.pointer);
+    NEXT();
+COUNT_TYPE:
+    recorder_note_type(at->wide.pointer, B.pointer);
+    NEXT();
+COUNT_DELEGATE:
+    recorder_note_delegate(at->wide.pointer, B.pointer);
     NEXT();
 UNREACHABLE:
     UNREACHABLE();

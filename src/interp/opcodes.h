@@ -216,7 +216,11 @@
     X(START_QUICK)             /* counts a call, and clears the frame from a on or has a hot translation run instead */ \
     X(CLEAR_STACK)             /* of what earlier calls left below the frame */ \
     X(COUNT_LOOP)              /* counts a turn of the loop at block `k`, in `a`, and may hand over to `loop_entry` */ \
-    X(COUNT)                   /* only for statistics */ \
+    X(COUNT_HEAT)              /* only for statistics */ \
+    X(COUNT)                   /* the probes of ir/operations.h, with the counter's address in `wide` and the object in b */ \
+    X(COUNT_CALL) \
+    X(COUNT_TYPE) \
+    X(COUNT_DELEGATE) \
     X(UNREACHABLE)
 
 /* An opcode that has an operand y is followed by its _CONSTANT form, which takes y from `wide`. */

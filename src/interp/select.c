@@ -418,6 +418,18 @@ static void select_exit(Translator *translator, const IrInstruction *source) {
     translator_emit(translator, instruction);
 }
 
+static void select_probe(Translator *translator, const IrInstruction *source) {
+    static const uint16_t opcodes[] = {[IR_COUNT] = OP_COUNT,
+                                       [IR_COUNT_CALL] = OP_COUNT_CALL,
+                                       [IR_COUNT_TYPE] = OP_COUNT_TYPE,
+                                       [IR_COUNT_DELEGATE] = OP_COUNT_DELEGATE};
+    Instruction probe = {.opcode = opcodes[source->operation], .b = read_operand(translator, source, 1)};
+    bool is_known = translator_constant(translator, source->operands[0], &probe.wide);
+    ASSERT(is_known);
+    probe.wide.bytes += source->offset;
+    translator_emit(translator, probe);
+}
+
 static void select_alone(Translator *translator, const IrInstruction *source) {
     Instruction instruction = {0};
     switch ((IrOperation)source->operation) {
@@ -485,6 +497,12 @@ static void select_alone(Translator *translator, const IrInstruction *source) {
     case IR_CALL_INDIRECT:
     case IR_CALL_HELPER:
         select_call(translator, source);
+        break;
+    case IR_COUNT:
+    case IR_COUNT_CALL:
+    case IR_COUNT_TYPE:
+    case IR_COUNT_DELEGATE:
+        select_probe(translator, source);
         break;
     case IR_CATCH:
         instruction = (Instruction){.opcode = OP_CATCH, .b = translator_write(translator, source->results[1])};

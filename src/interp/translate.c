@@ -51,7 +51,7 @@ static void emit_prologue(Translator *translator) {
     if (translator->options & TRANSLATE_QUICK)
         translator_emit(translator, (Instruction){.opcode = OP_START_QUICK, .a = first_local});
     else if (translator->options & TRANSLATE_COUNTING)
-        translator_emit(translator, (Instruction){.opcode = OP_COUNT});
+        translator_emit(translator, (Instruction){.opcode = OP_COUNT_HEAT});
     if (translator->is_guarded)
         translator_emit(translator, (Instruction){.opcode = OP_ENTER_GUARD});
     /* An exception from here, before there is a guard, is not the method's to catch. */
@@ -63,7 +63,8 @@ static void emit_loop_count(Translator *translator) {
     const IrBlock *header = translator->block;
     bool can_hand_over = translator->options & TRANSLATE_QUICK && !header->filter_of;
     translator->il_offset = header->first->il_offset;
-    translator_emit(translator, (Instruction){.opcode = can_hand_over ? OP_COUNT_LOOP : OP_COUNT, .k = header->index});
+    translator_emit(translator,
+                    (Instruction){.opcode = can_hand_over ? OP_COUNT_LOOP : OP_COUNT_HEAT, .k = header->index});
 }
 
 void translator_emit_block(Translator *translator, const IrBlock *block) {

@@ -11,6 +11,8 @@ typedef struct IrEnvironment {
     const NativeFunction *(*find_native)(Method *method);
     /* A runtimeconfig.json setting, or NULL. Feature switches that have one are folded. */
     const char *(*find_setting)(void *context, const char *name);
+    /* Edits each function that ir_import has made; NULL unless a profile is recorded. */
+    void (*instrument)(IrFunction *function);
 } IrEnvironment;
 
 /* `method` is exact or has placeholders, and is not abstract. Never fails: see IrFunction.failure, whose `detail`

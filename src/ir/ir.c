@@ -56,6 +56,7 @@ bool ir_handles_equal(const IrHandle *a, const IrHandle *b) {
         return a->type == b->type;
     case HANDLE_METHOD:
     case HANDLE_ENTRY:
+    case HANDLE_COUNTERS:
         return a->method == b->method;
     case HANDLE_CONSTRAINED_ENTRY:
         return a->type == b->type && a->method == b->method;
@@ -76,6 +77,7 @@ static uint64_t subject_hash(const IrHandle *handle) {
         return handle->type->hash;
     case HANDLE_METHOD:
     case HANDLE_ENTRY:
+    case HANDLE_COUNTERS:
         return handle->method->hash;
     case HANDLE_CONSTRAINED_ENTRY:
         return hash_combine(handle->type->hash, handle->method->hash);

@@ -32,6 +32,7 @@ typedef enum IrHandleKind {
     HANDLE_FIELD_DATA,        /* IR_BYREF: the bytes of a FIELD_DATA field */
     HANDLE_STRING,            /* IR_REFERENCE: the interned string of these UTF-16 bytes */
     HANDLE_FUNCTION,          /* IR_INT64: a NativeFunction's address */
+    HANDLE_COUNTERS,          /* IR_INT64: the method's Counters, while a profile is recorded; see profile/probes.h */
 } IrHandleKind;
 
 typedef struct IrHandle {
@@ -173,8 +174,9 @@ typedef struct IrRegion {
 } IrRegion;
 
 typedef struct IrBlock {
-    uint32_t index; /* in IrFunction.blocks */
-    float runs;     /* roughly how often a profile saw it run; see ir_has_runs */
+    uint32_t index;    /* in IrFunction.blocks */
+    float runs;        /* roughly how often a profile saw it run; see ir_has_runs */
+    uint32_t il_start; /* straight after import: 1 more than the offset of the block of IL that it starts, or 0 */
     IrInstruction *first;
     IrInstruction *last; /* the one terminator */
     ARRAY(struct IrBlock *) successors;

@@ -97,6 +97,11 @@ enum { IR_VARIADIC = -1 };
     X(CALL,                      "call",               IR_VARIADIC, IR_THROWS | IR_WRITES) /* the body of `method`, with its context argument */ \
     X(CALL_INDIRECT,             "call.indirect",      IR_VARIADIC, IR_THROWS | IR_WRITES) /* the code address is an extra, last operand; `type` may name the delegate that it came from */ \
     X(CALL_HELPER,               "call.helper",        IR_VARIADIC, IR_THROWS | IR_WRITES) /* `helper`; it has no `shape` */ \
+    /* Probes, which record a profile in the HANDLE_COUNTERS a. They touch nothing that the program can see. */ \
+    X(COUNT,                     "count",              1, IR_WRITES) /* adds 1 to the Counter at `offset` */ \
+    X(COUNT_CALL,                "count.call",         1, IR_WRITES) \
+    X(COUNT_TYPE,                "count.type",         2, IR_WRITES) /* of b, which may be null, at the site at `offset` */ \
+    X(COUNT_DELEGATE,            "count.delegate",     2, IR_WRITES) /* the method of b, likewise */ \
     /* Starts a handler or a filter. Gives the exception and, in a fault handler, the IR_INT64 that HELPER_RESUME needs. */ \
     X(CATCH,                     "catch",              0, IR_WRITES) \
     X(JUMP,                      "jump",               0, IR_ENDS) \

@@ -39,6 +39,7 @@ static const char *const signatures[IR_OPERATION_COUNT] = {
     [IR_IS_INSTANCE] = "irl", [IR_CHECK_CAST] = "vrl", [IR_CHECK_UNBOX] = "vrl", [IR_CHECK_ELEMENT] = "vrr",
     [IR_INITIALIZE] = "vl", [IR_THREAD_STATICS] = "bl", [IR_TYPE_OBJECT] = "rl",
     [IR_FIND_VIRTUAL] = "lr", [IR_FIND_DYNAMIC] = "lrl",
+    [IR_COUNT] = "vl", [IR_COUNT_CALL] = "vl", [IR_COUNT_TYPE] = "vlr", [IR_COUNT_DELEGATE] = "vlr",
     [IR_JUMP] = "v", [IR_BRANCH] = "v*=", [IR_SWITCH] = "vi", [IR_END_FILTER] = "vi", [IR_UNREACHABLE] = "v",
 };
 // clang-format on

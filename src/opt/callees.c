@@ -14,6 +14,10 @@ uint32_t instruction_cost(const IrInstruction *instruction) {
     case IR_JUMP:
     case IR_RETURN:
     case IR_UNREACHABLE:
+    case IR_COUNT: /* probes must not change what is inlined */
+    case IR_COUNT_CALL:
+    case IR_COUNT_TYPE:
+    case IR_COUNT_DELEGATE:
         return 0;
     case IR_CHECK: /* a null check is usually the caller's too */
         return instruction->fault == FAULT_NULL_REFERENCE ? 0 : 2;

@@ -14,6 +14,7 @@ MUST_USE bool process_run(const char *const *arguments, Text *output, int *statu
 bool process_replace(const char *const *arguments, Error *error);
 /* The path of a program on PATH, or NULL. */
 const char *process_find_program(Arena *arena, const char *name);
+uint32_t process_id(void);
 /* The real path of this process's executable, or NULL. */
 const char *process_own_path(Arena *arena);
 /* The width of the terminal that standard error goes to; 0 when it goes to none that can redraw a line. */

@@ -4,6 +4,7 @@
  * each fault handler on the way there, and then the handler itself. A fault handler abandons the frames below it, the
  * unwinder's among them, so all that the second pass needs in order to go on is packed in the handler's token. */
 #include "runtime/exception.h"
+#include "runtime/recorder.h"
 
 #include "platform/fault.h"
 #include "runtime/abort.h"
@@ -207,6 +208,7 @@ static _Noreturn __attribute__((noinline)) void unwind(Object *exception, Catche
         }
     }
     ASSERT(catcher.region == NO_PARENT_REGION); /* the exception has been reported as unhandled */
+    recorder_finish();
     fault_abort();
 }
 

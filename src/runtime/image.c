@@ -163,9 +163,8 @@ static Method *decode_method(Decoder *decoder, ImageKey key) {
     return method ? method_variant(method, kind) : NULL;
 }
 
-Method *image_method_at(const void *start) {
-    const ImageCode *first = image()->code_by_address;
-    for (uint32_t count = image()->code_count; count;) {
+static Method *find_by_address(const ImageCode *first, uint32_t count, const void *start) {
+    while (count) {
         const ImageCode *middle = first + count / 2;
         const void *address = image_follow(&middle->start);
         if (address == start)
@@ -177,6 +176,14 @@ Method *image_method_at(const void *start) {
         count /= 2;
     }
     return NULL;
+}
+
+Method *image_method_at(const void *start) {
+    return find_by_address(image()->code_by_address, image()->code_count, start);
+}
+
+Method *image_method_of_counters(const void *counters) {
+    return find_by_address(image()->counters, image()->counters_count, counters);
 }
 
 uint32_t image_il_offset(const void *start, const void *address) {

@@ -23,6 +23,8 @@ String *image_find_literal(const void *utf16, size_t length);
 void *image_find_code(const Method *canonical, bool *is_compiled);
 /* The canonical method whose code or stub starts exactly there, or NULL. Does not throw. */
 Method *image_method_at(const void *start);
+/* The method whose Counters those of the image are. Does not throw. */
+Method *image_method_of_counters(const void *counters);
 /* The IL offset of the call that returns to `address` in the function at `start`; UINT32_MAX when it is not known. */
 uint32_t image_il_offset(const void *start, const void *address);
 /* The image's stub for a vtable slot, or NULL when it has none for that number. */

@@ -89,6 +89,9 @@ typedef struct Image {
     uint32_t code_count;
     uint32_t compiled_count;
     uint64_t expects_interpreting; /* of more than the odd library method */
+    const ImageCode *counters;     /* where each method's Counters start, in order */
+    uint32_t counters_count;
+    uint32_t is_instrumented;
     const Relative *slot_stubs;
     uint32_t slot_stub_count;
     uint32_t cpu_level; /* see platform/cpu_level.h */

@@ -5,6 +5,7 @@
 #include "runtime/collectible.h"
 #include "runtime/exception.h"
 #include "runtime/image.h"
+#include "runtime/recorder.h"
 #include "runtime/statics.h"
 #include "types/dispatch.h"
 #include "types/sharing.h"
@@ -132,6 +133,8 @@ void *runtime_handle_value(const IrHandle *handle, Lifetime *user) {
         return runtime_intern_literal(user, handle->text.data, handle->text.size / sizeof(uint16_t));
     case HANDLE_FUNCTION:
         return (void *)handle->function->address;
+    case HANDLE_COUNTERS:
+        return recorder_counters(handle->method);
     }
     UNREACHABLE();
 }

@@ -29,7 +29,12 @@ def test_bad_usage_exits_with_2(_):
         (["build", "a.dll", "-r", "plan9-x64"], "linux-x64"),
         (["build", "a.dll", "--trim=most"], "--trim takes safe, full or none"),
         (["build", "a.dll", "--aot", "profiled"], "not implemented"),
-        (["profile", "record"], "'profile' is not implemented"),
+        (["build", "a.dll", "--instrument", "--no-interpreter"], "needs the IL"),
+        (["profile"], "one of: record"),
+        (["profile", "record", "a.dll"], "needs -o"),
+        (["profile", "record", "-o", "a.kprof"], "`kiln profile record` needs an input"),
+        (["profile", "record", "-o", "a.kprof", "a.dll", "--duration", "soon"], "number of seconds"),
+        (["run", "a.dll", "--stop-at", "Main"], "`kiln profile record` only"),
     ]
     for words, phrase in cases:
         assert_refuses(kiln(*words), 2, phrase)

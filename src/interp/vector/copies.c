@@ -29,7 +29,7 @@ typedef struct Forwarder {
     Arena *arena;
     Cell *first_cells; /* by slot */
     IrValue owners[MOST_CELLS];
-    uint32_t cell_count;
+    Cell cell_count;
 } Forwarder;
 
 static Access vector_access(const IrInstruction *instruction, uint32_t operand) {
@@ -85,9 +85,9 @@ static void number_cells(Forwarder *forwarder) {
     forwarder->cell_count = NO_CELL + 1;
     for (IrValue value = 0; value < function->values.count; value++) {
         uint32_t size = is_slot(forwarder, value) && !escapes[value] ? ir_value(function, value)->slot.size : 0;
-        if (!size || size % CELL_SIZE || size / CELL_SIZE > MOST_CELLS - forwarder->cell_count)
+        if (!size || size % CELL_SIZE || size / CELL_SIZE + forwarder->cell_count > MOST_CELLS)
             continue;
-        forwarder->first_cells[value] = (Cell)forwarder->cell_count;
+        forwarder->first_cells[value] = forwarder->cell_count;
         for (; size; size -= CELL_SIZE)
             forwarder->owners[forwarder->cell_count++] = value;
     }

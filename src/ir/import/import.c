@@ -195,6 +195,7 @@ static void import_block(Importer *importer, uint32_t index) {
     const IlBlock *block = importer->il_block = &importer->flow->blocks[index];
     const BlockState *state = &importer->blocks[index];
     importer->builder.block = state->block;
+    state->block->il_start = block->start + 1;
     importer->depth = state->depth;
     importer->settled_depth = 0;
     for (uint32_t i = 0; i < state->depth; i++)
@@ -299,6 +300,8 @@ IrFunction *ir_import(const IrEnvironment *environment, Method *method) {
         function = il_source_of_method(method, &source, &error) ? ir_import_source(environment, method, &source)
                                                                 : failed_function(method, &error);
     }
+    if (environment->instrument)
+        environment->instrument(function);
     ir_dump(function, "imported");
     return function;
 }

@@ -114,7 +114,7 @@ static IrValue parse_handle(Parser *parser, IrHandleKind kind) {
         handle.type = scan_type(scanner);
     if (kind == HANDLE_CONSTRAINED_ENTRY)
         scan_expect(scanner, ",");
-    if (kind == HANDLE_METHOD || kind == HANDLE_ENTRY || kind == HANDLE_CONSTRAINED_ENTRY)
+    if (kind == HANDLE_METHOD || kind == HANDLE_ENTRY || kind == HANDLE_CONSTRAINED_ENTRY || kind == HANDLE_COUNTERS)
         handle.method = scan_method(scanner);
     if (kind == HANDLE_FIELD_DATA)
         handle.field = scan_field(scanner);

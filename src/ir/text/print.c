@@ -130,7 +130,8 @@ static void print_handle(Text *text, const IrHandle *handle) {
         print_type(text, handle->type);
     if (handle->kind == HANDLE_CONSTRAINED_ENTRY)
         text_append(text, ", ");
-    if (handle->kind == HANDLE_METHOD || handle->kind == HANDLE_ENTRY || handle->kind == HANDLE_CONSTRAINED_ENTRY)
+    if (handle->kind == HANDLE_METHOD || handle->kind == HANDLE_ENTRY || handle->kind == HANDLE_CONSTRAINED_ENTRY ||
+        handle->kind == HANDLE_COUNTERS)
         print_method(text, handle->method);
     if (handle->kind == HANDLE_FIELD_DATA) {
         print_type(text, handle->field->owner);

@@ -15,7 +15,7 @@ WORDS(fault, IR_FAULTS(AS_WORD));
 WORDS(helper, IR_HELPERS(AS_WORD));
 WORDS(lane, "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64");
 WORDS(vector, VECTOR_OPERATIONS(AS_WORD));
-WORDS(handle, "type", "method", "entry", "constrained", "statics", "data", "string", "function");
+WORDS(handle, "type", "method", "entry", "constrained", "statics", "data", "string", "function", "counters");
 WORDS(region, "catch", "filter", "fault");
 WORDS(method_kind, "declared", "get", "set", "address", "constructor", "unboxing", "instantiating", "open",
       "open.virtual", "multicast", "native", "callback", "dynamic");

@@ -93,3 +93,7 @@ uint32_t process_terminal_width(void) {
 char *const *process_environment(void) {
     return environ;
 }
+
+uint32_t process_id(void) {
+    return (uint32_t)getpid();
+}
