@@ -52,7 +52,7 @@ UNIT_LIBRARY := $(BUILD)/obj/libkiln_unit_helpers.a
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/bin/kiln $(BUILD)/lib/kiln/kiln-build $(RUNTIME)
+all: $(BUILD)/bin/kiln $(BUILD)/lib/kiln/kiln-build $(RUNTIME) $(BUILD)/lib/kiln/default.kprof
 
 unit-tests: $(UNIT_TESTS)
 
@@ -73,6 +73,11 @@ $(BUILD)/lib/kiln/kiln-build: LDFLAGS += -Wl,--undefined=host_run
 $(BUILD)/lib/kiln/kiln-build: $(BUILD)/obj/src/cli/build_main.c.o $(TOOLS) $(RUNTIME)
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ $(LDLIBS) $(LLVM_LIBS) -o $@
+
+# `scripts/dev default-profile` records it.
+$(BUILD)/lib/kiln/default.kprof: profiles/default.kprof
+	@mkdir -p $(@D)
+	cp $< $@
 
 $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.c.o $(UNIT_LIBRARY) $(TOOLS) $(RUNTIME)
 	@mkdir -p $(@D)

@@ -11,7 +11,17 @@ from .bench.commands import add_bench_arguments
 from .dotnet import compile_program, framework_directory
 from .lint import lint_tests
 from .packages import NATIVE_AOT, package_tests, print_compatibility
-from .programs import PROGRAMS, USUAL_MODES, Rigour, find_sources, program_tests, uses_threads, vector_tests
+from .profiles import compare_modes, record_default_profile
+from .programs import (
+    PROFILE_MODES,
+    PROGRAMS,
+    USUAL_MODES,
+    Rigour,
+    find_sources,
+    program_tests,
+    uses_threads,
+    vector_tests,
+)
 from .runner import Runner, Test
 from .shell import BUILD, JOBS, TOOLS, Failure
 from .soak import run_soak
@@ -29,7 +39,12 @@ MODES = {
     "fsharp": ["run", "full"],
 }
 OTHER_MODES = ["run"]
-LONG_MODES = [*USUAL_MODES, "random:2", "random:3"]
+FURTHER_MODES = {
+    "compiled/likely_targets.cs": ["profiled"],
+    "core/exceptions.cs": ["profiled"],
+    "core/generics.cs": ["profiled", "foreign"],
+}
+LONG_MODES = [*USUAL_MODES, "random:2", "random:3", *PROFILE_MODES]
 TRIMMED_MODES = ["none+trim", "full+trim"]
 USUAL_RIGOUR = Rigour(runs=3)
 LONG_RIGOUR = Rigour(runs=100, stressed_groups=("core", "runtime"))
@@ -39,7 +54,8 @@ def all_programs(is_long: bool) -> list[Test]:
     def modes_of(source: Path) -> list[str]:
         group = source.parent.name
         long_modes = [*LONG_MODES, *(TRIMMED_MODES if group in ("core", "trimming") else [])]
-        return long_modes if is_long else MODES.get(group, OTHER_MODES)
+        usual_modes = [*MODES.get(group, OTHER_MODES), *FURTHER_MODES.get(f"{group}/{source.name}", [])]
+        return long_modes if is_long else usual_modes
 
     sources = find_sources(PROGRAMS, [])
     tests = []
@@ -106,7 +122,10 @@ def make_parser() -> argparse.ArgumentParser:
     command = commands.add_parser("programs", parents=[running], help="compare programs under kiln and dotnet")
     command.add_argument("filters", nargs="*", metavar="NAME", help="part of a path in tests/programs, or any path")
     command.add_argument(
-        "-m", "--mode", action="append", help="run, none, full or random:SEED, maybe +trim; repeatable"
+        "-m",
+        "--mode",
+        action="append",
+        help=f"run, none, full, random:SEED, {', '.join(PROFILE_MODES)}, maybe +trim; repeatable",
     )
     command.add_argument("--stress", action="store_true", help="also run each under KILN_GC_STRESS=200")
     command.add_argument("--repeat", type=int, default=1, metavar="N", help="run each that uses threads N times")
@@ -118,6 +137,14 @@ def make_parser() -> argparse.ArgumentParser:
     command.set_defaults(run=lambda o: run_one_suite("lint", lint_tests(o.paths), o))
 
     add_bench_arguments(commands.add_parser("bench", help="measure kiln beside its rivals"))
+
+    command = commands.add_parser("modes", help="compare a program's size and time with and without profiles")
+    command.add_argument("source", nargs="?", type=Path, default=PROGRAMS / "web/minimal_api.cs")
+    command.add_argument("--runs", type=int, choices=range(1, 101), default=11, metavar="N")
+    command.set_defaults(run=lambda o: compare_modes(o.source, o.runs))
+
+    command = commands.add_parser("default-profile", help="record profiles/default.kprof again")
+    command.set_defaults(run=lambda _: record_default_profile())
 
     command = commands.add_parser("compatibility", help="tabulate the programs of tests/packages beside NativeAOT")
     command.add_argument("filters", nargs="*", metavar="NAME", help="part of a project's name; all by default")

@@ -14,9 +14,17 @@ from .runner import Test
 from .shell import BUILD, KILN, ROOT, Command, Failure, Outcome, execute, must_succeed
 
 PROGRAMS = ROOT / "tests/programs"
-# `run` is `kiln run`; the others are values of `kiln build --aot`.
+# `run` is `kiln run`; the others are values of `kiln build --aot`, or among PROFILE_MODES.
 TRIMMED = "+trim"
 USUAL_MODES = ["run", "none", "full", "random:1"]
+# Each gives `--aot` and the profile: the program's own, another program's, or none.
+PROFILE_MODES = {
+    "profiled": ("profiled", "own"),
+    "guided": ("full", "own"),
+    "foreign": ("profiled", "other"),
+    "default": ("profiled", None),
+}
+OTHER_PROGRAMS = [PROGRAMS / "core/collections_linq.cs", PROGRAMS / "core/strings.cs"]
 RUN_SECONDS = 120
 BUILD_SECONDS = 1200
 STRESS = {"KILN_GC_STRESS": "200"}
@@ -74,12 +82,32 @@ def reference(source: Path) -> tuple[Path, Outcome]:
     return dll, expected
 
 
-def build_executable(dll: Path, mode: str, scratch: Path) -> Path:
-    """Builds from a copy and deletes it, so that the executable cannot lean on its input."""
+def record_profile(dll: Path, arguments: Command, folder: Path) -> Path:
+    """The program may well fail, and still leaves a profile."""
+    profile = folder / f"{dll.stem}.kprof"
+    profile.unlink(missing_ok=True)
+    outcome = execute([KILN, "profile", "record", "-o", profile, dll, "--", *arguments], BUILD_SECONDS)
+    if not profile.exists():
+        raise Failure(f"no profile was recorded; the exit status was {outcome.status}\n{outcome.text}")
+    return profile
+
+
+def mode_options(dll: Path, mode: str, scratch: Path, training: Sequence[str]) -> Command:
+    aot, profile = PROFILE_MODES.get(mode, (mode, None))
+    if profile == "other":
+        dll, training = compile_program(next(other for other in OTHER_PROGRAMS if other.stem != dll.stem)), []
+    return ["--aot", aot, "--profile", record_profile(dll, training, scratch)] if profile else ["--aot", aot]
+
+
+def build_executable(dll: Path, mode: str, scratch: Path, training: Sequence[str] = ()) -> Path:
+    """Builds from a copy and deletes it, so that the executable cannot lean on its input.
+
+    `training` has the arguments with which a mode that needs a profile records it.
+    """
     inputs = Path(shutil.copytree(dll.parent, scratch / "input"))
     output = scratch / dll.stem
     trimming = ["--trim", "full"] if mode.endswith(TRIMMED) else []
-    options = ["--aot", mode.removesuffix(TRIMMED), *trimming]
+    options = [*mode_options(dll, mode.removesuffix(TRIMMED), scratch, training), *trimming]
     must_succeed([KILN, "build", inputs / dll.name, "-o", output, *options], BUILD_SECONDS)
     shutil.rmtree(inputs)
     return output
@@ -110,7 +138,9 @@ def run_again(command: Command, source: Path, expected: Outcome, rigour: Rigour)
 def compare(source: Path, mode: str, rigour: Rigour | None) -> None:
     dll, expected = reference(source)
     with tempfile.TemporaryDirectory(prefix="kiln-test-") as scratch:
-        command: Command = [KILN, "run", dll, "--"] if mode == "run" else [build_executable(dll, mode, Path(scratch))]
+        command: Command = [KILN, "run", dll, "--"]
+        if mode != "run":
+            command = [build_executable(dll, mode, Path(scratch), option(source, "args"))]
         require_same(expected, run_program(command, source))
         if rigour:
             run_again(command, source, expected, rigour)

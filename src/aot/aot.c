@@ -61,12 +61,24 @@ static void add_default_settings(Project *project, const AotOptions *options) {
                                    "false");
 }
 
+static bool read_profiles(Compilation *compilation, AotSummary *summary, Error *error) {
+    const ProfileMatch *match = &compilation->guide.match;
+    if (!guide_open(&compilation->guide, &compilation->loader.loader, &compilation->assemblies, compilation->options,
+                    error))
+        return false;
+    summary->profile_entries = match->matched + match->unmatched;
+    summary->matched_entries = match->matched;
+    summary->stale_entries = match->stale;
+    return true;
+}
+
 static bool run_phases(Compilation *compilation, AotSummary *summary, Error *error) {
     compilation->scratch_directory = file_make_temporary_directory(&compilation->arena, error);
     if (!compilation->scratch_directory)
         return false;
-    bool is_built = find_reachable(compilation, error) && compile_methods(compilation, summary, error) &&
-                    write_image(compilation, error) && link_executable(compilation, error);
+    bool is_built = read_profiles(compilation, summary, error) && find_reachable(compilation, error) &&
+                    compile_methods(compilation, summary, error) && write_image(compilation, error) &&
+                    link_executable(compilation, error);
     file_remove(compilation->scratch_directory);
     summary->output_size = is_built ? file_size(compilation->options->output) : 0;
     return is_built;
@@ -85,6 +97,7 @@ bool aot_build(Project *project, const AotOptions *options, AotSummary *summary,
         ARRAY_EACH (reached, &compilation.reached)
             if ((*reached)->function)
                 ir_function_free((*reached)->function);
+        guide_close(&compilation.guide);
         project_loader_stop(&compilation.loader);
     }
     map_free(&compilation.reached_by_method);

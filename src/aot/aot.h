@@ -5,6 +5,7 @@
 
 typedef enum AotMode {
     AOT_FULL,        /* all that is reachable */
+    AOT_PROFILED,    /* the methods that the profiles list, or else those of the default profile */
     AOT_NONE,        /* nothing: the interpreter runs it all */
     AOT_RANDOM_HALF, /* half of what is reachable, to test calls between the engines */
 } AotMode;
@@ -36,7 +37,9 @@ typedef struct AotOptions {
     bool drops_il;                      /* so that nothing is interpreted */
     const char *const *kept_assemblies; /* by simple name, with what they refer to */
     uint32_t kept_assembly_count;
-    bool instruments; /* the executable records a profile of itself */
+    bool instruments;            /* the executable records a profile of itself */
+    const char *const *profiles; /* paths */
+    uint32_t profile_count;
     bool debug_information;
     bool use_cache;
     uint32_t jobs;
@@ -47,6 +50,9 @@ typedef struct AotSummary {
     uint32_t compiled_methods;
     uint32_t cached_methods; /* how many of those came from the cache */
     uint64_t output_size;
+    uint32_t profile_entries;
+    uint32_t matched_entries;
+    uint32_t stale_entries; /* how many of those have lost their counts, as their method has changed */
 } AotSummary;
 
 /* The output appears by rename, so a failure leaves the previous one intact. Adds the settings that the options

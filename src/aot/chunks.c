@@ -3,7 +3,10 @@
  * A chunk is cached under a digest of all that its code depends on, so the aim is that programs which reach the same
  * methods also have the same chunks. Methods are therefore sorted, and a chunk ends at each method whose hash is a
  * multiple of the tier's chunk size: one method more or less changes one chunk. What every program reaches is chunked
- * apart from the rest, so that the rest does not disturb it. */
+ * apart from the rest, so that the rest does not disturb it.
+ *
+ * What a profile lists is chunked apart too, and comes first in the executable: the optimised code together, and then
+ * the chunks that start-up needs, in the order that it needs them. The image's data follows the order of the code. */
 #include "aot/compilation.h"
 
 #include "aot/workers.h"
@@ -21,14 +24,17 @@ typedef struct Chunk {
     Reached **methods;
     uint32_t count;
     size_t weight;
+    uint32_t first_use; /* the earliest of its methods' */
     const char *path;
 } Chunk;
+
+typedef ARRAY(Chunk) Chunks;
 
 typedef struct TierWork {
     Compilation *compilation;
     Tier tier;
-    ARRAY(Chunk) chunks; /* those that are not cached */
-    Codegen *codegen;    /* a worker's */
+    Chunks chunks;    /* those that are not cached */
+    Codegen *codegen; /* a worker's */
     uint32_t *done;
     uint32_t total;
 } TierWork;
@@ -39,17 +45,22 @@ static bool is_chosen(const AotOptions *options, const Reached *reached) {
     const Error *failure = reached->function->failure;
     if (failure && failure->kind == ERROR_FILE_NOT_FOUND)
         return false;
-    return options->mode == AOT_FULL ||
+    return options->mode == AOT_FULL || options->mode == AOT_PROFILED ||
            (options->mode == AOT_RANDOM_HALF && hash_combine(options->seed, method->hash) % 2);
+}
+
+/* No chunk has methods of two groups. */
+static uint32_t group_of(const Reached *reached) {
+    return ((reached->first_use == GUIDE_NOT_LISTED) * TIER_COUNT + reached->tier) * 2 + reached->is_in_base;
 }
 
 static int compare_methods(const void *left, const void *right) {
     const Reached *pair[] = {*(Reached *const *)left, *(Reached *const *)right};
-    uint64_t keys[2][6];
+    uint64_t keys[2][5];
     for (int i = 0; i < 2; i++) {
         const Method *method = pair[i]->method;
-        const uint64_t key[] = {pair[i]->tier,        pair[i]->is_in_base, method_module(method)->hash,
-                                method->owner->token, method->owner->hash, method->hash};
+        const uint64_t key[] = {group_of(pair[i]), method_module(method)->hash, method->owner->token,
+                                method->owner->hash, method->hash};
         for (size_t k = 0; k < COUNT_OF(key); k++)
             keys[i][k] = key[k];
     }
@@ -63,6 +74,7 @@ static void choose_methods(Compilation *compilation) {
     ARRAY_EACH (item, &compilation->reached) {
         Reached *reached = *item;
         if (is_chosen(compilation->options, reached)) {
+            reached->first_use = guide_first_use(&compilation->guide, reached->method);
             ARRAY_PUSH(&compilation->arena, &compilation->compiled, reached);
         } else {
             ir_function_free(reached->function);
@@ -74,8 +86,37 @@ static void choose_methods(Compilation *compilation) {
 }
 
 static bool ends_chunk(const Reached *reached, const Reached *next) {
-    return next->tier != reached->tier || next->is_in_base != reached->is_in_base ||
+    return group_of(next) != group_of(reached) ||
            (reached->method->hash >> 32) % average_chunk_sizes[reached->tier] == 0;
+}
+
+static int compare_places(const void *left, const void *right) {
+    const Chunk *a = left, *b = right;
+    if (a->first_use == GUIDE_NOT_LISTED || b->first_use == GUIDE_NOT_LISTED ||
+        a->methods[0]->tier != b->methods[0]->tier || a->first_use == b->first_use)
+        return a->methods < b->methods ? -1 : a->methods > b->methods;
+    return a->first_use < b->first_use ? -1 : 1;
+}
+
+/* In the order of their addresses, in which it also puts `compiled`. */
+static Chunks cut_chunks(Compilation *compilation) {
+    ReachedList methods = compilation->compiled;
+    Chunks chunks = {0};
+    for (uint32_t i = 0; i < methods.count; i++) {
+        if (i == 0 || ends_chunk(methods.items[i - 1], methods.items[i]))
+            ARRAY_PUSH(&compilation->arena, &chunks,
+                       (Chunk){.methods = methods.items + i, .first_use = GUIDE_NOT_LISTED});
+        Chunk *chunk = &ARRAY_LAST(&chunks);
+        chunk->count++;
+        chunk->first_use = MIN(chunk->first_use, methods.items[i]->first_use);
+    }
+    if (chunks.count)
+        qsort(chunks.items, chunks.count, sizeof(Chunk), compare_places);
+    compilation->compiled = (ReachedList){0};
+    ARRAY_EACH (chunk, &chunks)
+        for (uint32_t i = 0; i < chunk->count; i++)
+            ARRAY_PUSH(&compilation->arena, &compilation->compiled, chunk->methods[i]);
+    return chunks;
 }
 
 /* What all chunks depend on: this compiler, LLVM and the machine. */
@@ -111,18 +152,14 @@ static bool make_chunks(Compilation *compilation, TierWork *tiers, AotSummary *s
     Text description = {0};
     if (!directory || !describe_compiler(compilation, &description, error))
         return false;
-    const ReachedList *methods = &compilation->compiled;
-    for (uint32_t start = 0, end = 1; end <= methods->count; end++) {
-        if (end < methods->count && !ends_chunk(methods->items[end - 1], methods->items[end]))
-            continue;
-        Chunk chunk = {.methods = methods->items + start, .count = end - start};
-        start = end;
-        name_chunk(compilation, directory, &description, &chunk);
-        ARRAY_PUSH(&compilation->arena, &compilation->objects, chunk.path);
-        if (file_size(chunk.path))
-            summary->cached_methods += chunk.count;
+    Chunks chunks = cut_chunks(compilation);
+    ARRAY_EACH (chunk, &chunks) {
+        name_chunk(compilation, directory, &description, chunk);
+        ARRAY_PUSH(&compilation->arena, &compilation->objects, chunk->path);
+        if (file_size(chunk->path))
+            summary->cached_methods += chunk->count;
         else
-            ARRAY_PUSH(&compilation->arena, &tiers[chunk.methods[0]->tier].chunks, chunk);
+            ARRAY_PUSH(&compilation->arena, &tiers[chunk->methods[0]->tier].chunks, *chunk);
     }
     text_free(&description);
     return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aot/assemblies.h"
+#include "aot/guide.h"
 #include "codegen/codegen.h"
 #include "opt/opt.h"
 #include "project/modules.h"
@@ -13,7 +14,9 @@ typedef struct Reached {
     IrFunction *function; /* NULL when it is left to the interpreter */
     Tier tier;
     OptLevel level;
-    uint8_t heat; /* see aot/heat.h */
+    uint32_t first_use; /* see aot/guide.h */
+    uint8_t heat;       /* see aot/heat.h */
+    uint8_t leeway;     /* see aot/profiled.h */
     bool is_queued;
     bool is_in_base; /* reachable from the runtime alone, and so from every program */
 } Reached;
@@ -30,6 +33,7 @@ typedef struct Compilation {
     Arena arena;
     const char *scratch_directory;
     AssemblyList assemblies;
+    Guide guide;
 
     ReachedList reached;
     Map reached_by_method;

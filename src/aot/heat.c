@@ -56,19 +56,19 @@ static bool is_class_constructor(const Method *method) {
     return method_is_static(method) && !strcmp(method_name(method), ".cctor");
 }
 
-uint8_t heat_of_method(const Favourites *favourites, const Method *method) {
-    if (is_class_constructor(method) || !is_favoured(favourites, method_module(method)))
-        return HEAT_COLD;
-    return HEAT_OF_APPLICATION;
+static bool is_application_code(const Favourites *favourites, const Method *method) {
+    return is_favoured(favourites, method_module(method)) && !is_class_constructor(method);
 }
 
-/* Blocks are in reverse postorder, so an edge that does not lead forward closes a loop. Returns the loop's first
- * block, or a later index than the block's own when there is none. */
-static uint32_t earliest_successor(const IrBlock *block) {
-    uint32_t earliest = UINT32_MAX;
-    ARRAY_EACH (successor, &block->successors)
-        earliest = MIN(earliest, (*successor)->index);
-    return earliest;
+uint8_t heat_of_method(const Favourites *favourites, const Guide *guide, Method *method) {
+    Usage usage = guide_usage(guide, method);
+    return is_application_code(favourites, method) && (usage == USAGE_UNKNOWN || !guide->is_own) ? HEAT_OF_APPLICATION
+                                                                                                 : HEAT_COLD;
+}
+
+OptLevel heat_level(const Guide *guide, Method *method, uint8_t heat) {
+    Usage usage = guide_usage(guide, method);
+    return usage == USAGE_OFTEN || (usage != USAGE_SELDOM && heat != HEAT_COLD) ? OPT_HOT : OPT_COLD;
 }
 
 static bool calls_itself(const IrFunction *function, const IrBlock *block) {
@@ -78,23 +78,43 @@ static bool calls_itself(const IrFunction *function, const IrBlock *block) {
     return false;
 }
 
-bool heat_has_loop(const IrFunction *function) {
+static bool has_loop(const IrFunction *function) {
     IR_EACH_BLOCK (block, function)
         if (calls_itself(function, block))
             return true;
     return graph_has_loop(function);
 }
 
-uint8_t *heat_of_blocks(const Favourites *favourites, const IrFunction *function, uint8_t heat, bool runs_once) {
-    uint8_t *heats = memory_allocate(function->blocks.count);
+/* The application's loops may well run longer than they did when they were recorded. */
+bool heat_favours_loops(const Favourites *favourites, const Guide *guide, const IrFunction *function) {
+    Method *method = function->method;
+    return (guide_usage(guide, method) == USAGE_UNKNOWN || is_application_code(favourites, method)) &&
+           has_loop(function);
+}
+
+/* A path that a busy method never took while it was recorded may yet be taken often. */
+static uint8_t heat_of_counted_block(const IrFunction *function, const IrBlock *block) {
+    if (block->runs >= OPT_WARM_RUNS)
+        return HEAT_OF_UNSEEN_PATH + 1;
+    return function->blocks.items[0]->runs >= OPT_HOT_RUNS ? HEAT_OF_UNSEEN_PATH : HEAT_COLD;
+}
+
+uint8_t *heat_of_blocks(Arena *arena, const Favourites *favourites, IrFunction *function, uint8_t heat,
+                        bool runs_once) {
+    uint8_t *heats = arena_allocate(arena, function->blocks.count);
     uint8_t outside_loops = heat == HEAT_COLD || runs_once ? HEAT_COLD : heat - 1;
-    uint8_t in_loops = heat_of_method(favourites, function->method) == HEAT_COLD ? outside_loops : HEAT_MAXIMUM;
-    uint32_t loop_start = UINT32_MAX;
-    for (uint32_t i = function->blocks.count; i--;) {
-        const IrBlock *block = function->blocks.items[i];
-        loop_start = MIN(loop_start, earliest_successor(block));
-        if (block->last->operation != IR_UNREACHABLE)
-            heats[i] = loop_start <= i ? in_loops : outside_loops;
+    const bool *in_loop = NULL;
+    if (is_application_code(favourites, function->method) && heat != HEAT_COLD) {
+        Graph graph = graph_analyse(arena, function);
+        in_loop = graph_find_loops(arena, &graph);
+    }
+    IR_EACH_BLOCK (block, function) {
+        if (block->last->operation == IR_UNREACHABLE)
+            continue;
+        if (ir_has_runs(function))
+            heats[block->index] = heat_of_counted_block(function, block);
+        else
+            heats[block->index] = in_loop && in_loop[block->index] ? HEAT_MAXIMUM : outside_loops;
     }
     return heats;
 }

@@ -1,16 +1,17 @@
-/* A guess at which methods are worth optimising, for when no profile tells.
+/* Which methods are worth optimising. The program's own profile tells; where it does not, heat is the guess.
  *
- * The application's own code is hot, and so is any loop. Heat spreads to what hot code calls, falling by one at each
- * step; it does not spread from a path that throws, nor from what Main does only once.
+ * The application's own code is hot. Heat spreads to what hot code calls, falling by one at each step; it does not
+ * spread from a path that throws, nor from what Main does only once. Of the other methods, only loops are optimised.
  *
  * Most of a large program is cold, and optimising costs several times what the quick tier does. So only as many
- * assemblies as fit a budget are favoured in this way, and in the others heat starts from loops alone. */
+ * assemblies as fit a budget are favoured in this way. */
 #pragma once
 
-#include "ir/ir.h"
+#include "aot/guide.h"
+#include "opt/opt.h"
 #include "support/map.h"
 
-enum { HEAT_COLD = 0, HEAT_OF_LOOP = 1, HEAT_OF_APPLICATION = 3, HEAT_MAXIMUM = 4 };
+enum { HEAT_COLD = 0, HEAT_OF_UNSEEN_PATH = 1, HEAT_OF_APPLICATION = 3, HEAT_MAXIMUM = 4 };
 
 typedef struct Favourites {
     Map modules;
@@ -23,7 +24,10 @@ void favourites_free(Favourites *favourites);
 bool favourites_involve(const Favourites *favourites, const Type *type);
 
 /* What a method has whoever calls it. */
-uint8_t heat_of_method(const Favourites *favourites, const Method *method);
-bool heat_has_loop(const IrFunction *function);
-/* What each block, by index, passes on to the methods that it calls. The caller frees it. */
-uint8_t *heat_of_blocks(const Favourites *favourites, const IrFunction *function, uint8_t heat, bool runs_once);
+uint8_t heat_of_method(const Favourites *favourites, const Guide *guide, Method *method);
+/* OPT_HOT or OPT_COLD. */
+OptLevel heat_level(const Guide *guide, Method *method, uint8_t heat);
+/* Whether a function for which that said OPT_COLD deserves OPT_LOOPS. */
+bool heat_favours_loops(const Favourites *favourites, const Guide *guide, const IrFunction *function);
+/* What each block, by index, passes on to the methods that it calls. */
+uint8_t *heat_of_blocks(Arena *arena, const Favourites *favourites, IrFunction *function, uint8_t heat, bool runs_once);

@@ -4,6 +4,7 @@
 #include "aot/heat.h"
 #include "aot/interop.h"
 #include "aot/overrides.h"
+#include "aot/profiled.h"
 #include "aot/rarely_run.h"
 #include "corelib/corelib.h"
 #include "metadata/body.h"
@@ -33,6 +34,9 @@ struct Search {
     Map instantiations;     /* whose arguments have been looked at */
     Map reflected;          /* the types of `typeof` */
     Map deep_counts;        /* by method definition */
+    Map inlined;            /* canonical methods */
+    uint8_t leeway;         /* of the call at hand */
+    bool only_wants_cold_code;
 };
 
 static bool add_once(Map *set, void *item) {
@@ -58,13 +62,17 @@ static bool is_within_expansion_limit(Search *search, const Method *method) {
 }
 
 /* With nothing to compile, the search still runs through the application, to warn of its invalid methods. */
-static bool is_worth_visiting(Search *search, const Method *method) {
-    if (search->compilation->options->mode == AOT_NONE && method_module(method)->is_framework)
+static bool is_worth_visiting(Search *search, Method *method) {
+    const Guide *guide = &search->compilation->guide;
+    AotMode mode = search->compilation->options->mode;
+    if ((mode == AOT_NONE && method_module(method)->is_framework) ||
+        (mode == AOT_PROFILED && !profiled_wants(guide, method, search->leeway)))
         return false;
     if (md_body_is_trimmed(module_metadata(method_module(method)), method->token))
         return false;
     bool has_body = !method_is_abstract(method) || method->kind != METHOD_DECLARED;
-    return has_body && !(method->traits & TRAIT_OPEN) && is_within_expansion_limit(search, method);
+    return has_body && !(method->traits & TRAIT_OPEN) &&
+           (guide_first_use(guide, method) != GUIDE_NOT_LISTED || is_within_expansion_limit(search, method));
 }
 
 void reach_method(Search *search, Method *method, uint8_t heat) {
@@ -79,7 +87,8 @@ void reach_method(Search *search, Method *method, uint8_t heat) {
             return;
         reached = ARENA_NEW(&compilation->arena, Reached);
         reached->method = method;
-        heat = MAX(heat, heat_of_method(&search->favourites, method));
+        reached->leeway = search->leeway;
+        heat = MAX(heat, heat_of_method(&search->favourites, &compilation->guide, method));
         map_put(&compilation->reached_by_method, POINTER_KEY(method), reached);
         ARRAY_PUSH(&compilation->arena, &compilation->reached, reached);
     }
@@ -88,8 +97,13 @@ void reach_method(Search *search, Method *method, uint8_t heat) {
     ARRAY_PUSH(&compilation->arena, &search->queues[heat], reached);
 }
 
-static void reach_override(void *search, Method *target, uint8_t heat) {
-    reach_method(search, target, heat);
+/* A profile shows which overrides ran. */
+static void reach_override(void *context, Method *target, uint8_t heat) {
+    Search *search = context;
+    uint8_t leeway = search->leeway;
+    search->leeway = 0;
+    reach_method(search, target, search->compilation->guide.is_own ? HEAT_COLD : heat);
+    search->leeway = leeway;
 }
 
 static void reach_interop_stub(void *search, Method *stub) {
@@ -233,39 +247,49 @@ static void scan_instruction(Search *search, const IrFunction *function, const I
 }
 
 static void scan(Search *search, const Reached *reached) {
-    const IrFunction *function = reached->function;
-    uint8_t *heats =
-        heat_of_blocks(&search->favourites, function, reached->heat, reached->method == search->entry_point);
-    IR_EACH_BLOCK (block, function)
+    IrFunction *function = reached->function;
+    Arena arena = {0};
+    const uint8_t *heats =
+        heat_of_blocks(&arena, &search->favourites, function, reached->heat, reached->method == search->entry_point);
+    IR_EACH_BLOCK (block, function) {
+        search->leeway = profiled_leeway(function, block, reached->leeway);
         IR_EACH_INSTRUCTION (instruction, block)
-            scan_instruction(search, function, instruction, heats[block->index]);
-    free(heats);
+            scan_instruction(search, function, instruction,
+                             search->only_wants_cold_code ? HEAT_COLD : heats[block->index]);
+    }
+    search->leeway = 0;
+    arena_free(&arena);
     Compilation *compilation = search->compilation;
     guess_from_literals(search, function, compilation->loader.modules, compilation->project->assemblies.count);
 }
 
-static void translate(Search *search, Reached *reached, OptLevel level, Tier tier) {
+/* Does nothing if it has been translated at that level or a higher one. */
+static void translate(Search *search, Reached *reached, OptLevel level) {
+    if (reached->function && reached->level >= level)
+        return;
     if (reached->function)
         ir_function_free(reached->function);
+    bool saves_space = search->compilation->options->optimisation == AOT_OPTIMISE_SIZE;
     reached->level = level;
-    reached->function = optimise_method(search->optimiser, method_with_placeholders(reached->method), level);
-    if (reached->function->values.count > MOST_OPTIMISED_VALUES)
-        tier = TIER_QUICK;
-    reached->tier = codegen_needs_optimised_tier(reached->function) ? TIER_OPTIMISED : tier;
+    reached->function = optimise_method(search->optimiser, method_with_placeholders(reached->method),
+                                        saves_space ? MIN(level, OPT_COLD) : level);
+    bool is_optimised = level > OPT_COLD && reached->function->values.count <= MOST_OPTIMISED_VALUES;
+    reached->tier = is_optimised || codegen_needs_optimised_tier(reached->function) ? TIER_OPTIMISED : TIER_QUICK;
 }
 
-/* A method is visited again each time that it gets hotter, but translated again only when its tier changes. */
+/* A method is visited again each time that it gets hotter. */
 static void visit(Search *search, Reached *reached) {
     const AotOptions *options = search->compilation->options;
-    bool optimises = options->optimisation != AOT_OPTIMISE_NOTHING && options->mode != AOT_NONE;
-    if (!reached->function && (!optimises || reached->heat == HEAT_COLD)) {
-        translate(search, reached, optimises ? OPT_COLD : OPT_QUICK, TIER_QUICK);
-        if (optimises && heat_has_loop(reached->function))
-            translate(search, reached, options->optimisation == AOT_OPTIMISE_SIZE ? OPT_COLD : OPT_LOOPS,
-                      TIER_OPTIMISED);
+    const Guide *guide = &search->compilation->guide;
+    if (options->optimisation == AOT_OPTIMISE_NOTHING || options->mode == AOT_NONE) {
+        translate(search, reached, OPT_QUICK);
+    } else if (search->only_wants_cold_code) {
+        translate(search, reached, OPT_COLD);
+    } else {
+        translate(search, reached, heat_level(guide, reached->method, reached->heat));
+        if (reached->level == OPT_COLD && heat_favours_loops(&search->favourites, guide, reached->function))
+            translate(search, reached, OPT_LOOPS);
     }
-    if (optimises && reached->heat != HEAT_COLD && (!reached->function || reached->level != OPT_HOT))
-        translate(search, reached, options->optimisation == AOT_OPTIMISE_SIZE ? OPT_COLD : OPT_HOT, TIER_OPTIMISED);
     scan(search, reached);
 }
 
@@ -301,11 +325,40 @@ static void guard_indirect_calls(Search *search) {
         return;
     for (uint32_t i = 0, count = compilation->reached.count; i < count; i++) {
         Reached *reached = compilation->reached.items[i];
-        if (reached->heat >= HEAT_OF_APPLICATION &&
+        if (reached->heat >= HEAT_OF_APPLICATION && !ir_has_runs(reached->function) &&
             optimise_likely_calls(search->optimiser, reached->function, &oracle))
             scan(search, reached);
     }
     run_queues(search);
+}
+
+/* A profile lists what reflection called, but also the many methods whose calls have all been inlined. Callers come
+ * before their callees in it, so it is known by then which those are. */
+static void reach_listed_methods(Search *search) {
+    const ProfileMatch *match = &search->compilation->guide.match;
+    ARRAY_EACH (listed, &match->methods) {
+        Method *method = method_canonical(listed->method);
+        if (!method_is_static(method) && !type_has(method->owner, TRAIT_VALUE_TYPE) && method_is_constructor(method))
+            reach_objects_of(search, method->owner);
+        if (method_is_virtual(method) || !map_get(&search->inlined, POINTER_KEY(method)))
+            reach_method(search, method, HEAT_COLD);
+        run_queues(search);
+    }
+    search->only_wants_cold_code = true;
+    ARRAY_EACH (listed, &match->methods)
+        if (profiled_may_be_reflected_on(listed->method))
+            reach_method(search, listed->method, HEAT_COLD);
+    run_queues(search);
+}
+
+static void annotate(void *search, IrFunction *imported) {
+    guide_annotate(&((Search *)search)->compilation->guide, imported);
+}
+
+static void note_inlining(void *context, Method *callee) {
+    Search *search = context;
+    if (search->compilation->guide.match.methods.count)
+        add_once(&search->inlined, method_canonical(callee));
 }
 
 static void warn(const Compilation *compilation, const Module *module, const Method *method, const Error *error) {
@@ -352,11 +405,16 @@ bool find_reachable(Compilation *compilation, Error *error) {
     if (compilation->options->instruments)
         environment.instrument = probes_instrument;
     Search search = {.compilation = compilation, .optimiser = optimiser_new(&environment)};
+    if (compilation->options->mode != AOT_NONE)
+        optimiser_set_annotator(search.optimiser, (Annotator){&search, annotate, note_inlining});
     favourites_choose(&search.favourites, compilation->loader.modules, compilation->project->assemblies.count);
     search.instance_calls = search.static_calls =
         (Overrides){.context = &search, .reach = reach_override, .favourites = &search.favourites};
     search.interop = (InteropStubs){.context = &search, .reach = reach_interop_stub};
+    /* An executable's runtime calls some of these at other times than that of `kiln run` does. */
+    search.leeway = 1;
     bool has_roots = reach_runtime_roots(&search, &compilation->loader.loader, error);
+    search.leeway = 0;
     if (has_roots) {
         run_queues(&search);
         ARRAY_EACH (reached, &compilation->reached)
@@ -366,6 +424,7 @@ bool find_reachable(Compilation *compilation, Error *error) {
         guard_indirect_calls(&search);
         guess_from_main_assembly(&search, &compilation->loader.modules[0]);
         run_queues(&search);
+        reach_listed_methods(&search);
         warn_of_failures(compilation);
     }
     optimiser_free(search.optimiser);
@@ -378,5 +437,6 @@ bool find_reachable(Compilation *compilation, Error *error) {
     map_free(&search.instantiations);
     map_free(&search.reflected);
     map_free(&search.deep_counts);
+    map_free(&search.inlined);
     return has_roots;
 }

@@ -38,6 +38,17 @@ static const char *choose_output(Project *project, const Options *options, Error
     return file_make_directories(path_directory(arena, output), error) ? output : NULL;
 }
 
+/* Entries that match nothing are normal, so this is no warning. */
+static void show_matches(const AotOptions *options, const AotSummary *summary) {
+    if (!options->profile_count && options->mode != AOT_PROFILED)
+        return;
+    fprintf(stderr, "%s: %u of %u %sprofile entries matched", options->output, summary->matched_entries,
+            summary->profile_entries, options->profile_count ? "" : "default ");
+    if (summary->stale_entries)
+        fprintf(stderr, "; the counts of %u were dropped, as their methods have changed", summary->stale_entries);
+    fputc('\n', stderr);
+}
+
 static void show_summary(const Console *console, const char *output, const AotSummary *summary) {
     if (console->width)
         fprintf(stderr, "%s: %.1f MB in %.1f s; %u methods compiled, %u of them from the cache\n", output,
@@ -56,8 +67,10 @@ static bool build(Console *console, Project *project, const Options *options, Er
     AotSummary summary = {0};
     bool is_built = aot.output && aot_build(project, &aot, &summary, error);
     console_end_phase(console);
-    if (is_built)
+    if (is_built) {
+        show_matches(&aot, &summary);
         show_summary(console, aot.output, &summary);
+    }
     return is_built;
 }
 

@@ -26,8 +26,10 @@ const char options_help[] =
     "  -o FILE            the executable, or a folder for it (default: the assembly's name)\n"
     "  -r RID             the target (default and only one: linux-x64)\n"
     "  --aot full         compile all that is reachable (default)\n"
+    "  --aot profiled     compile the methods of the profiles, or of a default one; interpret the rest\n"
     "  --aot none         compile nothing; the executable interprets\n"
     "  --aot random:SEED  compile a random half, to test kiln\n"
+    "  --profile FILE     optimise by this .kprof, .aotprofile or .mibc; repeatable\n"
     "  -O2 | -Os | -O0    optimise for speed (default), for size, or not at all\n"
     "  --trim safe|none   embed the framework assemblies that the program leads to (default), or all\n"
     "  --trim full        also drop the types and members that are not reachable\n"
@@ -61,6 +63,7 @@ typedef struct Parser {
     Options *options;
     const char **properties;
     const char **kept_assemblies;
+    const char **profiles;
     Error *error;
 } Parser;
 
@@ -100,9 +103,10 @@ static bool set_mode(Parser *parser, const char *value) {
     else if (!strncmp(value, random, strlen(random)) && parse_number(value + strlen(random), &aot->seed))
         aot->mode = AOT_RANDOM_HALF;
     else if (!strcmp(value, "profiled"))
-        return error_set(parser->error, ERROR_ARGUMENT, "'--aot profiled' is not implemented; use full or none");
+        aot->mode = AOT_PROFILED;
     else
-        return error_set(parser->error, ERROR_ARGUMENT, "--aot takes full, none or random:SEED, not '%s'", value);
+        return error_set(parser->error, ERROR_ARGUMENT, "--aot takes full, profiled, none or random:SEED, not '%s'",
+                         value);
     return true;
 }
 
@@ -132,6 +136,11 @@ static bool set_layout(Parser *parser, const char *value) {
     parser->options->project.layout = is_folder ? LAYOUT_FOLDER : LAYOUT_FILE;
     return is_folder || !strcmp(value, "file") ||
            error_set(parser->error, ERROR_ARGUMENT, "--layout takes file or folder, not '%s'", value);
+}
+
+static bool add_profile(Parser *parser, const char *value) {
+    parser->profiles[parser->options->aot.profile_count++] = value;
+    return true;
 }
 
 static bool set_optimisation(Parser *parser, const char *value) {
@@ -230,6 +239,7 @@ static const Option known_options[] = {
     {"--help", ask_for_help, VALUE_NONE, FOR_ALL},
     {"--trim", set_trimming, VALUE_SEPARATE, FOR_BUILD},
     {"--keep", keep_assembly, VALUE_SEPARATE, FOR_BUILD},
+    {"--profile", add_profile, VALUE_SEPARATE, FOR_BUILD},
     {"-g", set_debug_information, VALUE_NONE, FOR_BUILD},
     {"--no-interpreter", drop_il, VALUE_NONE, FOR_BUILD},
     {"--layout", set_layout, VALUE_SEPARATE, FOR_BUILD},
@@ -258,7 +268,10 @@ static const struct {
 
 /* Spellings that are set aside for features that kiln does not have. */
 static const char *const reserved_words[] = {
-    "--profile", "--lib", "--link", "--static", "--sysroot",
+    "--lib",
+    "--link",
+    "--static",
+    "--sysroot",
 };
 
 static bool reject(const char *kind, const char *word, Error *error) {
@@ -363,12 +376,15 @@ static bool set_input(Options *options, const char *word, Error *error) {
 bool options_parse(Options *options, Arena *arena, int count, char *const *arguments, Error *error) {
     Parser parser = {.options = options,
                      .properties = ARENA_ARRAY(arena, const char *, count),
+                     .profiles = ARENA_ARRAY(arena, const char *, count),
                      .kept_assemblies = ARENA_ARRAY(arena, const char *, count),
                      .error = error};
-    *options = (Options){
-        .project.properties = parser.properties,
-        .aot = {.use_cache = true, .kept_assemblies = parser.kept_assemblies, .jobs = limits_processor_count()},
-        .arguments = arguments + count};
+    *options = (Options){.project.properties = parser.properties,
+                         .aot = {.use_cache = true,
+                                 .profiles = parser.profiles,
+                                 .kept_assemblies = parser.kept_assemblies,
+                                 .jobs = limits_processor_count()},
+                         .arguments = arguments + count};
     if (count < 2)
         return error_set(error, ERROR_ARGUMENT, "a command is needed: build, run or check");
     char *const *next = arguments + 1;
@@ -390,6 +406,8 @@ bool options_parse(Options *options, Arena *arena, int count, char *const *argum
         return error_set(error, ERROR_ARGUMENT, "`kiln size` needs an executable");
     if (options->aot.drops_il && options->aot.mode == AOT_NONE)
         return error_set(error, ERROR_ARGUMENT, "--no-interpreter leaves nothing to run with --aot none");
+    if (options->aot.drops_il && options->aot.mode == AOT_PROFILED)
+        return error_set(error, ERROR_ARGUMENT, "--aot profiled needs the interpreter for what the profile lacks");
     if (options->aot.drops_il && options->aot.instruments)
         return error_set(error, ERROR_ARGUMENT, "--instrument needs the IL, which --no-interpreter drops");
     if (options->command == COMMAND_PROFILE_RECORD && !options->recording.output)

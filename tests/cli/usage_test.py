@@ -28,7 +28,7 @@ def test_bad_usage_exits_with_2(_):
         (["build", "a.dll", "-p:Name"], "NAME=VALUE"),
         (["build", "a.dll", "-r", "plan9-x64"], "linux-x64"),
         (["build", "a.dll", "--trim=most"], "--trim takes safe, full or none"),
-        (["build", "a.dll", "--aot", "profiled"], "not implemented"),
+        (["build", "a.dll", "--aot", "profiled", "--no-interpreter"], "needs the interpreter"),
         (["build", "a.dll", "--instrument", "--no-interpreter"], "needs the IL"),
         (["profile"], "one of: record"),
         (["profile", "record", "a.dll"], "needs -o"),

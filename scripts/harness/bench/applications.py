@@ -7,9 +7,8 @@ from pathlib import Path
 
 from ..applications import APPLICATIONS, CSC, csc_job, require_same_results, restore_ilspy
 from ..dotnet import framework_directory
-from ..programs import BUILD_SECONDS
+from ..programs import BUILD_SECONDS, record_profile
 from ..shell import BUILD, KILN, Command, must_succeed
-from .entrants import record_profile
 from .timing import measure, print_heading, print_row, race
 
 Job = Callable[[Path], list[str]]

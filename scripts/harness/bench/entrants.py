@@ -48,12 +48,6 @@ def rival_command(rival: str, source: Path) -> Command:
     return [executable] if rival == "NativeAOT" else ["dotnet", executable.with_suffix(".dll")]
 
 
-def record_profile(dll: Path, arguments: Sequence[str | Path], folder: Path) -> Path:
-    profile = folder / f"{dll.stem}.kprof"
-    must_succeed([KILN, "profile", "record", "-o", profile, dll, "--", *arguments], BUILD_SECONDS)
-    return profile
-
-
 def build_with_kiln(dll: Path, flags: Sequence[str | Path], folder: Path) -> Path:
     executable = folder / dll.stem
     must_succeed([KILN, "build", dll, "-o", executable, *flags], BUILD_SECONDS)

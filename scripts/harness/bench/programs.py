@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..dotnet import compile_program
-from ..programs import find_sources
+from ..programs import find_sources, record_profile
 from ..shell import KILN, ROOT, Command, Failure
 from .chart import write_chart
-from .entrants import build_with_kiln, record_profile, rival_command
+from .entrants import build_with_kiln, rival_command
 from .timing import Cost, print_heading, print_row, race
 
 

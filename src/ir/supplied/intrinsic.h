@@ -14,6 +14,7 @@ typedef struct Expansion {
     const IrOperand *arguments;
     int variant;      /* from the table, for expanders that serve several methods */
     bool is_own_body; /* the function is the method itself: the expansion may then add blocks and regions */
+    bool is_recorded; /* the function gets a profile's probes */
     IrOperand result;
 } Expansion;
 

@@ -132,7 +132,9 @@ static const Intrinsic *find_intrinsic(const IrEnvironment *environment, Method 
     return intrinsic ? intrinsic : find_feature_switch(environment, method, signature);
 }
 
-static bool expand(const Intrinsic *intrinsic, Expansion expansion, IrOperand *result) {
+static bool expand(const IrEnvironment *environment, const Intrinsic *intrinsic, Expansion expansion,
+                   IrOperand *result) {
+    expansion.is_recorded = environment->instrument != NULL;
     expansion.function = expansion.builder->function;
     expansion.loader = type_loader(expansion.method->owner);
     expansion.variant = intrinsic->variant;
@@ -145,7 +147,7 @@ bool intrinsic_expand(const IrEnvironment *environment, IrBuilder *builder, Meth
                       const IrOperand *arguments, IrOperand *result) {
     const Intrinsic *intrinsic = find_intrinsic(environment, method, signature);
     Expansion expansion = {.builder = builder, .method = method, .signature = signature, .arguments = arguments};
-    return intrinsic && intrinsic->expand && expand(intrinsic, expansion, result);
+    return intrinsic && intrinsic->expand && expand(environment, intrinsic, expansion, result);
 }
 
 IrFunction *intrinsic_body(const IrEnvironment *environment, Method *method, const Signature *signature) {
@@ -165,7 +167,7 @@ IrFunction *intrinsic_body(const IrEnvironment *environment, Method *method, con
                            .signature = signature,
                            .arguments = arguments,
                            .is_own_body = true};
-    if (expand(intrinsic, expansion, &result))
+    if (expand(environment, intrinsic, expansion, &result))
         return stub_return(&stub, result.value);
     ir_function_free(stub.builder.function);
     return NULL;

@@ -2,6 +2,7 @@
  * what is allocated, and calls on the default comparers can be inlined. */
 #include "ir/supplied/intrinsic.h"
 #include "types/cast.h"
+#include "types/sharing.h"
 
 #define GENERIC_NAMESPACE "System.Collections.Generic"
 
@@ -51,9 +52,15 @@ static Type *default_comparer_class(const ComparerFamily *family, Type *type) {
                               type);
 }
 
+/* Shared code has to construct by reflection. A profile must list that, though it is recorded on exact code. */
+static bool imitates_shared_code(const Expansion *expansion) {
+    return expansion->is_recorded && method_context_kind(expansion->function->method) != CONTEXT_NONE;
+}
+
 static bool give_new_object(Expansion *expansion, Type *class) {
     Method *constructor = type_default_constructor(class);
-    return constructor && intrinsic_give(expansion, stub_construct(expansion->builder, constructor, NULL));
+    return constructor && !imitates_shared_code(expansion) &&
+           intrinsic_give(expansion, stub_construct(expansion->builder, constructor, NULL));
 }
 
 static bool create_default_comparer(Expansion *expansion) {
@@ -124,7 +131,8 @@ static bool create_instance(Expansion *expansion) {
     Method *constructor = type_default_constructor(type);
     if (!constructor)
         return type_has(type, TRAIT_VALUE_TYPE) && intrinsic_give(expansion, stub_zero(expansion->builder, type));
-    return expansion->is_own_body && (constructor->attributes & MD_ACCESS_MASK) == MD_ACCESS_PUBLIC &&
+    return expansion->is_own_body && !imitates_shared_code(expansion) &&
+           (constructor->attributes & MD_ACCESS_MASK) == MD_ACCESS_PUBLIC &&
            intrinsic_give(expansion, construct_as_reflection_does(expansion, constructor));
 }
 

@@ -1,0 +1,127 @@
+#include "profile/tally.h"
+
+#include "ir/il/flow.h"
+#include "ir/il/source.h"
+
+enum { MOST_TARGETS = 32 };
+
+typedef struct Place {
+    ARRAY(CountedEdge) edges;     /* of the block that starts here */
+    ARRAY(CountedTarget) targets; /* of the call that is here */
+    uint64_t calls;
+} Place;
+
+typedef struct Tally {
+    Arena *arena;
+    Arena scratch;
+    IlFlow flow;
+    CountedBlock *blocks;
+    Place *places; /* by offset */
+    TallyNames names;
+} Tally;
+
+static bool starts_block(const Tally *tally, uint32_t offset) {
+    return offset < tally->flow.il.size && tally->flow.block_numbers[offset];
+}
+
+static void add_edge(Tally *tally, const ProfileEdge *edge) {
+    if (!starts_block(tally, edge->from) || !starts_block(tally, edge->to))
+        return;
+    Place *place = &tally->places[edge->from];
+    ARRAY_EACH (known, &place->edges) {
+        if (known->to == edge->to) {
+            known->count = profile_sum(known->count, edge->count);
+            return;
+        }
+    }
+    ARRAY_PUSH(tally->arena, &place->edges, (CountedEdge){edge->to, edge->count});
+}
+
+static void add_target(Tally *tally, const ProfileTarget *seen) {
+    if (seen->offset >= tally->flow.il.size || !seen->count)
+        return;
+    Place *place = &tally->places[seen->offset];
+    place->calls = profile_sum(place->calls, seen->count);
+    CountedTarget target = {.type = seen->type ? tally->names.types[seen->type->index] : NULL, .count = seen->count};
+    target.method = seen->method && !seen->type ? tally->names.methods[seen->method->index] : NULL;
+    if (target.type ? type_has(target.type, TRAIT_OPEN | TRAIT_ABSTRACT | TRAIT_INTERFACE) : !target.method)
+        return;
+    ARRAY_EACH (known, &place->targets) {
+        if (known->type == target.type && known->method == target.method) {
+            known->count = profile_sum(known->count, target.count);
+            return;
+        }
+    }
+    if (place->targets.count < MOST_TARGETS)
+        ARRAY_PUSH(tally->arena, &place->targets, target);
+}
+
+static void add_entry(Tally *tally, const ProfileEntry *entry) {
+    ARRAY_EACH (block, &entry->blocks) {
+        CountedBlock *sum =
+            starts_block(tally, block->offset) ? &tally->blocks[il_block_at(&tally->flow, block->offset)] : NULL;
+        if (sum)
+            sum->count = profile_sum(sum->count, block->count);
+    }
+    ARRAY_EACH (edge, &entry->edges)
+        add_edge(tally, edge);
+    ARRAY_EACH (target, &entry->targets)
+        add_target(tally, target);
+}
+
+static int likelier_first(const void *left, const void *right) {
+    const CountedTarget *a = left, *b = right;
+    if (a->count != b->count)
+        return a->count > b->count ? -1 : 1;
+    uint64_t x = a->type ? a->type->hash : a->method->hash, y = b->type ? b->type->hash : b->method->hash;
+    return (x > y) - (x < y);
+}
+
+static void finish(Tally *tally, MethodCounts *counts) {
+    for (uint32_t i = 0; i < tally->flow.block_count; i++) {
+        const IlBlock *il_block = &tally->flow.blocks[i];
+        const Place *place = &tally->places[il_block->start];
+        CountedBlock *block = &tally->blocks[i];
+        *block = (CountedBlock){il_block->start, place->edges.count, place->edges.items, block->count};
+        uint64_t work;
+        bool overflows = __builtin_mul_overflow(block->count, il_block->end - il_block->start, &work);
+        counts->work = profile_sum(counts->work, overflows ? UINT64_MAX : work);
+    }
+    ARRAY(CountedSite) sites = {0};
+    for (uint32_t offset = 0; offset < tally->flow.il.size; offset++) {
+        Place *place = &tally->places[offset];
+        if (!place->targets.count)
+            continue;
+        qsort(place->targets.items, place->targets.count, sizeof(CountedTarget), likelier_first);
+        ARRAY_PUSH(tally->arena, &sites,
+                   (CountedSite){offset, place->targets.count, place->targets.items, place->calls});
+    }
+    counts->blocks = tally->blocks;
+    counts->block_count = tally->flow.block_count;
+    counts->sites = sites.items;
+    counts->site_count = sites.count;
+}
+
+MethodCounts tally_entries(Arena *arena, Method *method, const ProfileEntry *const *entries, uint32_t count,
+                           TallyNames names) {
+    MethodCounts counts = {0};
+    bool has_blocks = false;
+    for (uint32_t i = 0; i < count; i++) {
+        counts.calls = profile_sum(counts.calls, entries[i]->calls);
+        counts.samples = profile_sum(counts.samples, entries[i]->samples);
+        has_blocks |= entries[i]->blocks.count != 0;
+    }
+    Tally tally = {.arena = arena, .names = names};
+    IlSource source;
+    Error ignored;
+    if (has_blocks && method->kind == METHOD_DECLARED && il_source_of_method(method, &source, &ignored) &&
+        il_analyze_flow(&tally.scratch, &source.body, &tally.flow, &ignored)) {
+        tally.blocks = ARENA_ARRAY(arena, CountedBlock, tally.flow.block_count);
+        tally.places = ARENA_ARRAY(&tally.scratch, Place, tally.flow.il.size);
+        for (uint32_t i = 0; i < count; i++)
+            add_entry(&tally, entries[i]);
+        finish(&tally, &counts);
+    }
+    arena_free(&tally.scratch);
+    return counts;
+}
