@@ -130,7 +130,7 @@ def package_tests(is_long: bool) -> list[Test]:
 
 
 def first_complaint(text: str) -> str:
-    lines = text.splitlines()
+    lines = text.split("\n")
     return next((line for line in lines if re.search(r"Exception|\berror\b", line)), lines[0]).strip()[:300]
 
 
@@ -144,10 +144,11 @@ def describe(project: Project, mode: str) -> tuple[bool, str]:
         command = prepare(project, mode, folder)
     except Failure as failure:
         return False, f"does not build: {first_complaint(str(failure))}"
+    actual = run_project(command, project)
     try:
-        require_same(expected, run_project(command, project))
+        require_same(expected, actual)
     except Failure as failure:
-        return False, f"fails: {first_complaint(str(failure))}"
+        return False, f"fails: {first_complaint(actual.stderr.decode(errors='replace') or str(failure))}"
     return True, "same as dotnet"
 
 
