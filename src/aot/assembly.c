@@ -1,9 +1,16 @@
 #include "aot/assembly.h"
 
 #include "aot/contents.h"
+#include "platform/arm64/scratch.h"
+#include "platform/x64/scratch.h"
 #include "runtime/image_format.h"
 
 #include <string.h>
+
+#define QUOTED(word) #word
+#define NAME_OF(macro) QUOTED(macro)
+
+static const char x64_scratch[] = NAME_OF(X64_SCRATCH), arm64_scratch[] = NAME_OF(ARM64_SCRATCH);
 
 static const char *const section_directives[SECTION_COUNT] = {
     [SECTION_CODE] = ".text",
@@ -108,11 +115,20 @@ const char *assembly_string(Assembly *assembly, const char *text) {
 }
 
 void assembly_stub_with_address(Assembly *assembly, const char *symbol, const char *target) {
-    text_format(&assembly->sections[SECTION_CODE], "leaq \"%s\"(%%rip),%%r10\njmp %s\n", symbol, target);
+    Text *code = &assembly->sections[SECTION_CODE];
+    if (assembly->target->processor == PROCESSOR_X64)
+        text_format(code, "leaq \"%s\"(%%rip),%%%s\njmp %s\n", symbol, x64_scratch, target);
+    else
+        text_format(code, "adrp %s,\"%s\"\nadd %s,%s,:lo12:\"%s\"\nb %s\n", arm64_scratch, symbol, arm64_scratch,
+                    arm64_scratch, symbol, target);
 }
 
-void assembly_stub_with_number(Assembly *assembly, uint32_t number, const char *target) {
-    text_format(&assembly->sections[SECTION_CODE], "movl $%u,%%r10d\njmp %s\n", number, target);
+void assembly_stub_with_number(Assembly *assembly, uint16_t number, const char *target) {
+    Text *code = &assembly->sections[SECTION_CODE];
+    if (assembly->target->processor == PROCESSOR_X64)
+        text_format(code, "movl $%u,%%%sd\njmp %s\n", number, x64_scratch, target);
+    else
+        text_format(code, "mov %s,#%u\nb %s\n", arm64_scratch, number, target);
 }
 
 void assembly_finish(Assembly *assembly, Text *text) {

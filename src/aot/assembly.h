@@ -4,6 +4,7 @@
 
 #include "support/arena.h"
 #include "support/text.h"
+#include "types/target.h"
 
 typedef enum Section {
     SECTION_CODE,
@@ -18,6 +19,7 @@ typedef enum Section {
 
 /* A zeroed one is empty. Each section has its own text, so that one definition can be made in the middle of another. */
 typedef struct Assembly {
+    const Target *target;
     Text sections[SECTION_COUNT];
     Arena arena; /* for the names that it makes */
     uint32_t label_count;
@@ -50,7 +52,7 @@ const char *assembly_string(Assembly *assembly, const char *text);
 
 /* The bodies of stubs: each sets the scratch register and jumps. */
 void assembly_stub_with_address(Assembly *assembly, const char *symbol, const char *target);
-void assembly_stub_with_number(Assembly *assembly, uint32_t number, const char *target);
+void assembly_stub_with_number(Assembly *assembly, uint16_t number, const char *target);
 
 /* Joins the sections, and frees the assembly. */
 void assembly_finish(Assembly *assembly, Text *text);

@@ -244,7 +244,7 @@ static bool assemble(Compilation *compilation, const Text *assembly, Error *erro
 bool write_image(Compilation *compilation, Error *error) {
     compilation_progress(compilation, "Writing types and metadata", 0, 0);
     Arena arena = {0};
-    ImageWriter writer = {.compilation = compilation, .arena = &arena};
+    ImageWriter writer = {.compilation = compilation, .arena = &arena, .assembly.target = compilation->target};
     bool is_written = write_assembly(&writer, error);
     Text assembly = {0};
     assembly_finish(&writer.assembly, &assembly);

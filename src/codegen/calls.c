@@ -169,7 +169,15 @@ static void call(Emitter *emitter, const IrInstruction *instruction) {
     }
     if (instruction->flags & IR_TRANSITION)
         emit_runtime_call(emitter, "gc_enter_native", ATTRIBUTE_NO_THROW, unit->void_type, NULL, 0);
-    LLVMValueRef result = place_call(emitter, type, callee, arguments, shape->parameter_count, !is_native);
+    if (shape->buffer)
+        arguments[0] = emit_pointer(emitter, instruction->operands[0]);
+    uint32_t first = unit_first_parameter(shape);
+    LLVMValueRef result =
+        place_call(emitter, type, callee, arguments + first, shape->parameter_count - first, !is_native);
+    if (shape->buffer == BUFFER_IN_OWN_REGISTER)
+        LLVMAddCallSiteAttribute(result, 1, unit_result_address(unit));
+    else if (shape->buffer == BUFFER_OF_FLOAT_REGISTERS)
+        emit_store(emitter, result, arguments[0], 0, ALIAS_ANY);
     if (instruction->flags & IR_TRANSITION)
         emit_runtime_call(emitter, "gc_leave_native", ATTRIBUTE_NO_THROW, unit->void_type, NULL, 0);
     for (uint32_t i = 0; i < shape->result_count; i++)
@@ -190,7 +198,11 @@ bool emit_call(Emitter *emitter, const IrInstruction *instruction) {
 void emit_return(Emitter *emitter, const IrInstruction *instruction) {
     LLVMValueRef *values = operand_values(emitter, instruction, instruction->operand_count);
     emit_unlink_record(emitter);
-    return_values(emitter, values, instruction->operand_count);
+    if (emitter->float_results)
+        LLVMBuildRet(emitter->builder,
+                     emit_load(emitter, unit_float_results(emitter->unit), emitter->float_results, 0, ALIAS_ANY));
+    else
+        return_values(emitter, values, instruction->operand_count);
 }
 
 bool codegen_needs_optimised_tier(const IrFunction *function) {

@@ -70,13 +70,31 @@ static bool llvm_failed(Error *error, const char *action, char *message) {
     return false;
 }
 
+typedef struct Processor {
+    const char *cpu;
+    const char *features;
+} Processor;
+
+#define INITIALIZE(name)                                                                                   \
+    (LLVMInitialize##name##TargetInfo(), LLVMInitialize##name##Target(), LLVMInitialize##name##TargetMC(), \
+     LLVMInitialize##name##AsmPrinter(), LLVMInitialize##name##AsmParser())
+
+/* LLVM knows the levels of x64 as processors, and those of arm64 as features. */
+static Processor start_processor(CodegenOptions options) {
+    switch (options.target->processor) {
+    case PROCESSOR_X64:
+        INITIALIZE(X86);
+        return (Processor){options.cpu, ""};
+    case PROCESSOR_ARM64:
+        INITIALIZE(AArch64);
+        return (Processor){"generic", options.target->least_cpu_level ? "+neon,+v8.1a,+crc,+lse,+rdm" : "+neon,+v8a"};
+    }
+    UNREACHABLE();
+}
+
 Codegen *codegen_start(CodegenOptions options, Error *error) {
     const TierSettings *tier = &tiers[options.tier];
-    LLVMInitializeX86TargetInfo();
-    LLVMInitializeX86Target();
-    LLVMInitializeX86TargetMC();
-    LLVMInitializeX86AsmPrinter();
-    LLVMInitializeX86AsmParser();
+    Processor processor = start_processor(options);
     int flag_count = 0;
     while (tier->flags[flag_count])
         flag_count++;
@@ -90,8 +108,8 @@ Codegen *codegen_start(CodegenOptions options, Error *error) {
     }
     Codegen *codegen = memory_allocate(sizeof *codegen);
     codegen->options = options;
-    codegen->machine = LLVMCreateTargetMachine(target, options.target->triple, options.cpu, "", tier->level,
-                                               LLVMRelocPIC, LLVMCodeModelSmall);
+    codegen->machine = LLVMCreateTargetMachine(target, options.target->triple, processor.cpu, processor.features,
+                                               tier->level, LLVMRelocPIC, LLVMCodeModelSmall);
     LLVMSetTargetMachineFastISel(codegen->machine, options.tier == TIER_QUICK);
     return codegen;
 }

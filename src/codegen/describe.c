@@ -39,8 +39,8 @@ static void add_method(Describer *describer, Method *method) {
 static void add_shape(Describer *describer, const Shape *shape) {
     if (!shape)
         return;
-    add(describer, (uint64_t)shape->parameter_count << 32 | shape->result_count << 16 | shape->results[0] << 8 |
-                       shape->results[1]);
+    add(describer, (uint64_t)shape->parameter_count << 32 | shape->buffer << 24 | shape->result_count << 16 |
+                       shape->results[0] << 8 | shape->results[1]);
     text_append_bytes(describer->text, shape->parameters, shape->parameter_count * sizeof(ShapeParameter));
 }
 

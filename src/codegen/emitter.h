@@ -28,8 +28,9 @@ typedef struct Emitter {
     bool is_optimised;
     Arena arena;
     Variable *variables;
-    uint32_t record_size; /* 0 unless the function has filters */
-    LLVMValueRef regions; /* its CompiledRegions */
+    LLVMValueRef float_results; /* the function's own BUFFER_OF_FLOAT_REGISTERS, or NULL */
+    uint32_t record_size;       /* 0 unless the function has filters */
+    LLVMValueRef regions;       /* its CompiledRegions */
 
     /* Of the LLVM function at hand. */
     const IrRegion *filter;

@@ -216,6 +216,8 @@ static void atomic(Emitter *emitter, const IrInstruction *instruction) {
             instruction->operation == IR_EXCHANGE ? LLVMAtomicRMWBinOpXchg : LLVMAtomicRMWBinOpAdd;
         old = LLVMBuildAtomicRMW(builder, operation, place, value, full, false);
     }
+    if (!emitter->unit->options.target->has_fencing_atomics)
+        fence(emitter, full);
     if (instruction->scalar == SCALAR_REFERENCE && needs_barrier(emitter, instruction))
         mark_card(emitter, place, value);
     emit_assign(emitter, instruction->results[0], emit_extension(emitter, instruction->scalar, old));

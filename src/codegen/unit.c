@@ -79,6 +79,15 @@ LLVMTypeRef unit_scalar_type(const Unit *unit, Scalar scalar) {
     return size == 1 ? unit->int8 : size == 2 ? unit->int16 : unit_type(unit, ir_type_of_scalar(scalar));
 }
 
+LLVMTypeRef unit_float_results(const Unit *unit) {
+    return LLVMArrayType2(unit->float64, CALL_FLOAT_RESULTS);
+}
+
+LLVMAttributeRef unit_result_address(const Unit *unit) {
+    return LLVMCreateTypeAttribute(unit->context, LLVMGetEnumAttributeKindForName("sret", sizeof "sret" - 1),
+                                   unit->int8);
+}
+
 LLVMTypeRef unit_function_type(const Unit *unit, const Shape *shape, bool is_variadic) {
     LLVMTypeRef results[2] = {unit->void_type};
     for (uint32_t i = 0; i < shape->result_count; i++)
@@ -88,7 +97,11 @@ LLVMTypeRef unit_function_type(const Unit *unit, const Shape *shape, bool is_var
     LLVMTypeRef *parameters = memory_allocate(shape->parameter_count * sizeof(LLVMTypeRef));
     for (uint32_t i = 0; i < shape->parameter_count; i++)
         parameters[i] = unit_type(unit, ir_type_of_scalar(shape->parameters[i].scalar));
-    LLVMTypeRef type = LLVMFunctionType(result, parameters, shape->parameter_count, is_variadic);
+    if (shape->buffer == BUFFER_IN_OWN_REGISTER)
+        parameters[0] = unit->pointer;
+    uint32_t first = unit_first_parameter(shape);
+    LLVMTypeRef type = LLVMFunctionType(first ? unit_float_results(unit) : result, parameters + first,
+                                        shape->parameter_count - first, is_variadic);
     free(parameters);
     return type;
 }

@@ -35,6 +35,13 @@ void unit_free(Unit *unit);
 LLVMTypeRef unit_type(const Unit *unit, IrType type);
 LLVMTypeRef unit_scalar_type(const Unit *unit, Scalar scalar);
 LLVMTypeRef unit_function_type(const Unit *unit, const Shape *shape, bool is_variadic);
+/* To LLVM, a BUFFER_OF_FLOAT_REGISTERS is no parameter but a result of this type. */
+LLVMTypeRef unit_float_results(const Unit *unit);
+static inline uint32_t unit_first_parameter(const Shape *shape) {
+    return shape->buffer == BUFFER_OF_FLOAT_REGISTERS;
+}
+/* The attribute of a BUFFER_IN_OWN_REGISTER. */
+LLVMAttributeRef unit_result_address(const Unit *unit);
 LLVMValueRef unit_int32(const Unit *unit, int64_t value);
 LLVMValueRef unit_int64(const Unit *unit, int64_t value);
 

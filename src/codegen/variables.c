@@ -80,6 +80,19 @@ LLVMValueRef emit_stack_memory(Emitter *emitter, LLVMTypeRef type, unsigned alig
     return memory;
 }
 
+static void receive_parameters(Emitter *emitter) {
+    const IrFunction *function = emitter->function;
+    uint32_t first = unit_first_parameter(function->shape);
+    if (function->shape->buffer == BUFFER_IN_OWN_REGISTER)
+        LLVMAddAttributeAtIndex(emitter->target, 1, unit_result_address(emitter->unit));
+    if (first) {
+        emitter->float_results = emit_stack_memory(emitter, unit_float_results(emitter->unit), 8);
+        emit_assign(emitter, function->parameters[0], emitter->float_results);
+    }
+    for (uint32_t i = first; i < function->shape->parameter_count; i++)
+        emit_assign(emitter, function->parameters[i], LLVMGetParam(emitter->target, i - first));
+}
+
 void variables_allocate(Emitter *emitter) {
     const IrFunction *function = emitter->function;
     if (emitter->filter)
@@ -91,8 +104,8 @@ void variables_allocate(Emitter *emitter) {
         Variable *variable = &emitter->variables[i];
         variable->home = variable->is_shared ? emit_offset(emitter, emitter->record, variable->offset) : NULL;
     }
-    for (uint32_t i = 0; !emitter->filter && i < function->shape->parameter_count; i++)
-        emit_assign(emitter, function->parameters[i], LLVMGetParam(emitter->target, i));
+    if (!emitter->filter)
+        receive_parameters(emitter);
 }
 
 static LLVMValueRef home_of(Emitter *emitter, IrValue value) {

@@ -4,6 +4,7 @@
  * thread that has been sent the signal cannot enter the native state until it has been stopped and resumed, and so no
  * system call of the program's is ever interrupted. */
 #include "gc/internal.h"
+#include "platform/call.h"
 
 typedef enum MutatorState {
     DETACHED,
@@ -31,7 +32,7 @@ static bool is_native(void) {
 /* Copies the caller's frame, which lies between this one and `stack_top`. */
 static __attribute__((noinline, no_builtin)) void publish_frame(void **stack_top) {
     GcNativeState *published = &gc_self.published;
-    void **frame = __builtin_dwarf_cfa();
+    void **frame = CPU_CALLER_STACK();
     size_t count = (size_t)(stack_top - frame);
     ASSERT(count <= GC_SAVED_WORD_COUNT);
 #pragma clang loop vectorize(disable) unroll(disable)
@@ -44,7 +45,7 @@ static __attribute__((noinline, no_builtin)) void publish_frame(void **stack_top
 /* Makes the function that it is inlined into save every callee-saved register in its frame, and copies that. */
 static inline __attribute__((always_inline)) void publish_registers(void) {
     __builtin_unwind_init();
-    publish_frame(__builtin_dwarf_cfa());
+    publish_frame(CPU_CALLER_STACK());
     __asm__ volatile("" ::: "memory"); /* no tail call */
 }
 
@@ -235,6 +236,7 @@ static inline __attribute__((always_inline)) void copy_words(uintptr_t *to, cons
 
 void gc_copy_references(void *destination, const void *source, size_t size) {
     defer_stops();
+    __atomic_thread_fence(__ATOMIC_RELEASE); /* the copy may publish objects */
     copy_words(destination, source, size / sizeof(uintptr_t));
     if (size && heap_contains(destination)) {
         __atomic_thread_fence(__ATOMIC_RELEASE);

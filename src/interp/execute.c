@@ -102,6 +102,8 @@ static uint64_t update_atomically(const Instruction *instruction, const Word *wo
 /* The new value stays in its word, where the collector sees it, until the card is marked. */
 static __attribute__((noinline)) Word run_atomic(const Instruction *instruction, const Word *words) {
     uint64_t old = update_atomically(instruction, words);
+    if (!CPU_KEEPS_MEMORY_ORDER) /* Interlocked orders plain accesses too, which C's atomics need not */
+        __atomic_thread_fence(__ATOMIC_SEQ_CST);
     if (instruction->scalar == SCALAR_REFERENCE)
         *(volatile uint8_t *)gc_card_of(words[instruction->b].pointer) = 1;
     return word_of_scalar(instruction->scalar, old);

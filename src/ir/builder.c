@@ -143,22 +143,24 @@ IrValue ir_load(IrBuilder *builder, Scalar scalar, IrValue address, int32_t offs
     return ir_emit(builder, ir_type_of_scalar(scalar), load, IR_OPERANDS(address));
 }
 
-static uint8_t barrier_flag(const IrFunction *function, IrValue destination, IrAlias alias) {
+/* Statics have no cards, but where memory is weakly ordered the barrier is also what publishes an object. */
+uint8_t ir_barrier_flag(const IrFunction *function, IrValue destination, IrAlias alias) {
     const IrValueInfo *info = ir_value(function, destination);
     bool is_statics = alias == ALIAS_STATIC || (info->kind == VALUE_HANDLE && info->handle->kind == HANDLE_STATICS);
-    return info->kind == VALUE_SLOT || is_statics ? IR_NO_BARRIER : 0;
+    bool is_ordered = !function->method || type_loader(function->method->owner)->target->keeps_memory_order;
+    return info->kind == VALUE_SLOT || (is_statics && is_ordered) ? IR_NO_BARRIER : 0;
 }
 
 IrInstruction *ir_store(IrBuilder *builder, Scalar scalar, IrValue address, int32_t offset, IrValue value,
                         IrAlias alias) {
     IrInstruction store = {.operation = IR_STORE, .scalar = scalar, .alias = alias, .offset = offset};
-    store.flags = barrier_flag(builder->function, address, alias);
+    store.flags = ir_barrier_flag(builder->function, address, alias);
     return ir_insert(builder, store, IR_OPERANDS(address, value));
 }
 
 IrInstruction *ir_copy(IrBuilder *builder, Type *type, IrValue destination, IrValue source) {
     IrInstruction copy = {.operation = IR_COPY, .type = type};
-    copy.flags = barrier_flag(builder->function, destination, ALIAS_ANY);
+    copy.flags = ir_barrier_flag(builder->function, destination, ALIAS_ANY);
     return ir_insert(builder, copy, IR_OPERANDS(destination, source));
 }
 

@@ -43,7 +43,9 @@ IrValue ir_reinterpret(IrBuilder *builder, IrType result, IrValue a); /* a itsel
 IrValue ir_offset(IrBuilder *builder, IrValue address, int64_t offset);
 void ir_move(IrBuilder *builder, IrValue destination, IrValue source);
 IrValue ir_load(IrBuilder *builder, Scalar scalar, IrValue address, int32_t offset, IrAlias alias);
-/* Returns the instruction so that flags can be added. A store to a slot or to statics gets IR_NO_BARRIER. */
+/* IR_NO_BARRIER or 0, for a store or a copy. */
+uint8_t ir_barrier_flag(const IrFunction *function, IrValue destination, IrAlias alias);
+/* Returns the instruction so that flags can be added. It has its ir_barrier_flag. */
 IrInstruction *ir_store(IrBuilder *builder, Scalar scalar, IrValue address, int32_t offset, IrValue value,
                         IrAlias alias);
 IrInstruction *ir_copy(IrBuilder *builder, Type *type, IrValue destination, IrValue source);

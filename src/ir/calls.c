@@ -39,8 +39,8 @@ void ir_store_value(IrBuilder *builder, Type *type, IrValue address, int32_t off
         ir_store(builder, type->scalar, address, offset, value, alias);
         return;
     }
-    bool needs_no_barrier = alias == ALIAS_STATIC || ir_value(builder->function, address)->kind == VALUE_SLOT;
-    ir_copy(builder, type, ir_offset(builder, address, offset), value)->flags |= needs_no_barrier ? IR_NO_BARRIER : 0;
+    ir_copy(builder, type, ir_offset(builder, address, offset), value)->flags |=
+        ir_barrier_flag(builder->function, address, alias);
 }
 
 /* Makes a value from the registers that it travelled in. */

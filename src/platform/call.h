@@ -5,16 +5,20 @@
 #include "platform/cpu.h"
 #include "support/base.h"
 
-/* The registers that results come back in, each kind filled in order. */
+enum { CALL_FLOAT_RESULTS = 4 };
+
+/* The registers that results come back in, each kind filled in order. It is the same on all targets, though some use
+ * only two floats. */
 typedef struct CallResult {
     uint64_t integers[2];
-    uint64_t floats[2];
+    uint64_t floats[CALL_FLOAT_RESULTS];
 } CallResult;
 
 /* The registers that arguments travel in, each kind filled in order. The rest go on the stack, a word each. */
 typedef struct CallRegisters {
     uint64_t integers[CALL_INTEGER_REGISTERS];
     uint64_t floats[CALL_FLOAT_REGISTERS];
+    uint64_t others[CALL_OTHER_REGISTERS]; /* the first, if there is any, is for the address of a result */
 } CallRegisters;
 
 /* `code` may be variadic. */
@@ -74,7 +78,9 @@ Landing machine_guard(MachineState *state, void (*body)(void *context), void *co
 /* Abandons the frames below `state`, and gives a landing pad its two values. */
 _Noreturn void machine_resume(const MachineState *state, void *exception, uint64_t token);
 
-_Static_assert(offsetof(CallRegisters, floats) == REGISTERS_FLOATS && offsetof(CallResult, floats) == RESULT_FLOATS &&
+_Static_assert(offsetof(CallRegisters, floats) == REGISTERS_FLOATS &&
+                   offsetof(CallRegisters, others) == REGISTERS_OTHERS &&
+                   offsetof(CallResult, floats) == RESULT_FLOATS &&
                    offsetof(IncomingCall, scratch) == INCOMING_SCRATCH &&
                    offsetof(IncomingCall, result) == INCOMING_RESULT && offsetof(IncomingCall, frame) == INCOMING_FRAME,
                "the assembly knows these offsets");

@@ -1,17 +1,33 @@
 #include "runtime/call.h"
 
+#include <string.h>
+
+enum { RESULT_ADDRESS_WORD = offsetof(CallRegisters, others) / sizeof(uint64_t) };
+
+/* False at compile time on a processor whose conventions have no ResultBuffer. */
+static bool has_buffer(const Shape *shape) {
+    return CALL_OTHER_REGISTERS > 0 && shape->buffer;
+}
+
 void runtime_call(const void *code, const Shape *shape, const uint64_t *arguments, CallResult *result) {
     uint64_t words[CALL_REGISTER_WORDS + shape->parameter_count];
     CallCursor cursor = {0};
-    for (uint32_t i = 0; i < shape->parameter_count; i++)
+    if (has_buffer(shape))
+        words[RESULT_ADDRESS_WORD] = arguments[0];
+    for (uint32_t i = has_buffer(shape); i < shape->parameter_count; i++)
         words[call_next_word(&cursor, shape->parameters[i].scalar)] = arguments[i];
     call_send(code, (const CallRegisters *)words, words + CALL_REGISTER_WORDS, cursor.stack, result);
+    if (has_buffer(shape) && shape->buffer == BUFFER_OF_FLOAT_REGISTERS)
+        memcpy((void *)arguments[0], result->floats, sizeof result->floats);
 }
 
 void runtime_receive_arguments(const IncomingCall *call, const Shape *shape, uint64_t *arguments) {
     const uint64_t *registers = (const uint64_t *)&call->registers;
     CallCursor cursor = {0};
-    for (uint32_t i = 0; i < shape->parameter_count; i++) {
+    if (has_buffer(shape))
+        arguments[0] =
+            shape->buffer == BUFFER_IN_OWN_REGISTER ? registers[RESULT_ADDRESS_WORD] : (uintptr_t)call->result.floats;
+    for (uint32_t i = has_buffer(shape); i < shape->parameter_count; i++) {
         uint32_t word = call_next_word(&cursor, shape->parameters[i].scalar);
         arguments[i] = word < CALL_REGISTER_WORDS ? registers[word] : call->stack[word - CALL_REGISTER_WORDS];
     }

@@ -18,7 +18,7 @@ static void step_to_caller(FrameCursor *cursor) {
         if (cursor->site->saved_offsets[i])
             state->saved[i] = *(const uint64_t *)((const uint8_t *)frame + cursor->site->saved_offsets[i]);
     }
-    state->stack = frame + 1;
+    state->stack = (uint8_t *)frame + cursor->site->caller_stack_offset;
     state->address = frame->return_address;
     state->frame = frame->caller;
     cursor->site = state->frame > frame ? return_site_find(state->address) : NULL;

@@ -266,12 +266,13 @@ static bool decode_frame(const Description *description, uint64_t location, Retu
     RuleReader reader = {.description = description};
     if (!follow_instructions(&reader, description->common, location) ||
         !follow_instructions(&reader, description->own, location) ||
-        reader.rules.base_register != FRAME_POINTER_DWARF_NUMBER || reader.rules.base_offset != sizeof(MachineFrame))
+        reader.rules.base_register != FRAME_POINTER_DWARF_NUMBER)
         return false;
+    site->caller_stack_offset = reader.rules.base_offset;
     site->arguments_size = reader.arguments_size;
     for (size_t i = 0; i < SAVED_REGISTER_COUNT; i++) {
         int32_t offset = reader.rules.saved_offsets[i];
-        site->saved_offsets[i] = offset ? offset + (int32_t)sizeof(MachineFrame) : 0;
+        site->saved_offsets[i] = offset ? offset + (int32_t)site->caller_stack_offset : 0;
     }
     return true;
 }

@@ -64,7 +64,9 @@ void runtime_start(void) {
     }
     uint32_t cpu_level = runtime.program->image ? runtime.program->image->cpu_level : cpu_level_current();
     Error error;
-    if (!loader_start(&runtime_loader, target_at_level(target_current(), cpu_level), host, &error))
+    const Target *target = target_at_level(target_current(), cpu_level);
+    ASSERT(target->keeps_memory_order == CPU_KEEPS_MEMORY_ORDER);
+    if (!loader_start(&runtime_loader, target, host, &error))
         fatal("%s", error.message);
     for (KnownType known = 0; known < KNOWN_TYPE_COUNT; known++)
         runtime_loader.known[known] = image_ask(QUESTION_KNOWN_TYPE, known);

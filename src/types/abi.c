@@ -33,7 +33,7 @@ AbiValue abi_classify(Type *type) {
 static bool shapes_equal(const void *value, const void *wanted) {
     const Shape *a = value;
     const Shape *b = wanted;
-    return a->parameter_count == b->parameter_count && a->result_count == b->result_count &&
+    return a->parameter_count == b->parameter_count && a->result_count == b->result_count && a->buffer == b->buffer &&
            memcmp(a->results, b->results, a->result_count) == 0 &&
            (!a->parameter_count ||
             memcmp(a->parameters, b->parameters, a->parameter_count * sizeof *a->parameters) == 0);
@@ -68,8 +68,11 @@ static const Shape *flatten(Loader *loader, const Signature *signature, bool thi
         ARRAY_PUSH(NULL, &parameters, (ShapeParameter){SCALAR_BYREF, 0});
     if (has_context)
         ARRAY_PUSH(NULL, &parameters, (ShapeParameter){SCALAR_INT64, 0});
-    Shape shape = {
-        parameters.items, parameters.count, result.part_count, {result.parts[0].scalar, result.parts[1].scalar}};
+    Shape shape = {parameters.items,
+                   parameters.count,
+                   result.part_count,
+                   {result.parts[0].scalar, result.parts[1].scalar},
+                   BUFFER_NONE};
     const Shape *interned = abi_intern_shape(loader, shape);
     ARRAY_FREE(&parameters);
     return interned;

@@ -29,12 +29,21 @@ typedef struct ShapeParameter {
     uint32_t copy_size; /* when it points at the copy of a struct, that struct's size; otherwise 0 */
 } ShapeParameter;
 
+/* Two ways in which C may return a struct. With either, the first parameter is an address that takes no argument
+ * register, and there are no results. */
+typedef enum ResultBuffer {
+    BUFFER_NONE,
+    BUFFER_IN_OWN_REGISTER,    /* the address travels in a register that is set aside for it */
+    BUFFER_OF_FLOAT_REGISTERS, /* each side has its own CALL_FLOAT_RESULTS words, which travel in those registers */
+} ResultBuffer;
+
 /* A flattened signature. Shapes are unique, so they compare by address, and live as long as the loader. */
 typedef struct Shape {
     const ShapeParameter *parameters;
     uint32_t parameter_count;
     uint8_t result_count;
     uint8_t results[2]; /* Scalar */
+    uint8_t buffer;     /* ResultBuffer */
 } Shape;
 
 AbiValue abi_classify(Type *type);

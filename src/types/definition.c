@@ -255,7 +255,8 @@ static void apply_special_rules(Definition *definition) {
         if (special->name[0] == name.name[0] && strcmp(special->name, name.name) == 0 &&
             strcmp(special->name_space, name.namespace_name) == 0) {
             definition->traits |= special->traits;
-            definition->forced_alignment = special->alignment;
+            definition->forced_alignment =
+                MIN(special->alignment, definition->module->loader->target->largest_alignment);
             definition->is_vector_interface = special->is_vector_interface;
         }
     }

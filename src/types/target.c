@@ -8,11 +8,27 @@
 #define X64 \
     .processor = PROCESSOR_X64, \
     .cpu_names = NAMES("x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"), \
-    .default_cpu_level = 2
+    .default_cpu_level = 2, \
+    .largest_alignment = 64, \
+    .keeps_memory_order = true, \
+    .has_fencing_atomics = true
 
 #define X64_AT_EACH_LEVEL(...) \
     {__VA_ARGS__, .vector_size = 16}, \
     {__VA_ARGS__, .least_cpu_level = 2, .vector_size = 32, .has_vectors = true}
+
+#define ARM64 \
+    .processor = PROCESSOR_ARM64, \
+    .cpu_names = NAMES("armv8-a", "armv8.1-a"), \
+    .native_convention = NATIVE_CONVENTION_AAPCS64, \
+    .integer_argument_registers = 8, \
+    .float_argument_registers = 8, \
+    .largest_alignment = 16, \
+    .vector_size = 16
+
+#define ARM64_AT_EACH_LEVEL(...) \
+    {__VA_ARGS__}, \
+    {__VA_ARGS__, .least_cpu_level = 1, .has_fencing_atomics = true}
 
 #define LINUX .system = SYSTEM_LINUX, .object_format = OBJECT_ELF
 
@@ -35,10 +51,17 @@
     .toolchain = "musl-dev", \
     .uses_musl = true
 
+#define LINUX_ARM64 LINUX, ARM64, \
+    .runtime_identifier = "linux-arm64", \
+    .compatible_runtimes = NAMES("linux-arm64", "linux", "unix-arm64", "unix", "any"), \
+    .triple = "aarch64-unknown-linux-gnu", \
+    .toolchain = "crossbuild-essential-arm64"
+
 /* For each runtime identifier, by rising level. */
 static const Target targets[] = {
     X64_AT_EACH_LEVEL(LINUX_X64),
     X64_AT_EACH_LEVEL(LINUX_MUSL_X64),
+    ARM64_AT_EACH_LEVEL(LINUX_ARM64),
 };
 // clang-format on
 

@@ -9,7 +9,7 @@ enum { TARGET_POINTER_SIZE = 8 };
 typedef enum TargetSystem { SYSTEM_LINUX } TargetSystem;
 typedef enum TargetProcessor { PROCESSOR_X64, PROCESSOR_ARM64 } TargetProcessor;
 typedef enum ObjectFormat { OBJECT_ELF } ObjectFormat;
-typedef enum NativeConvention { NATIVE_CONVENTION_SYSTEM_V } NativeConvention;
+typedef enum NativeConvention { NATIVE_CONVENTION_SYSTEM_V, NATIVE_CONVENTION_AAPCS64 } NativeConvention;
 
 typedef struct Target {
     const char *runtime_identifier;
@@ -25,8 +25,11 @@ typedef struct Target {
     uint8_t float_argument_registers;
     uint8_t default_cpu_level;
     uint8_t least_cpu_level;
-    uint8_t vector_size; /* of Vector<T> */
-    bool has_vectors;    /* see ir/vector/operations.h */
+    uint8_t largest_alignment;
+    uint8_t vector_size;      /* of Vector<T> */
+    bool has_vectors;         /* see ir/vector/operations.h */
+    bool keeps_memory_order;  /* every load acquires, and every store releases */
+    bool has_fencing_atomics; /* no access, even a plain one, passes an atomic update */
     bool uses_musl;
     bool is_offered; /* named to users */
 } Target;

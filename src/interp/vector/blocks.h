@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-/* NULL unless the operation is x86's and has a form for this very lane. */
-VectorHelper *interp_x86_helper(VectorOperation operation, Lane lane);
+/* NULL unless the operation is this processor's own and has a form for this very lane. */
+VectorHelper *interp_processor_helper(VectorOperation operation, Lane lane);
 
 typedef uint8_t Block __attribute__((vector_size(VECTOR_BLOCK_SIZE), aligned(1)));
 

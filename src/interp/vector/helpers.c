@@ -128,7 +128,7 @@ static VectorHelper *find_helper(VectorOperation operation, Lane lane) {
     VECTOR_LANE_OPERATIONS(AS_CASES)
     VECTOR_OTHER_OPERATIONS(AS_CASES)
     default:
-        return interp_x86_helper(operation, lane);
+        return interp_processor_helper(operation, lane);
     }
 }
 // clang-format on

@@ -119,13 +119,12 @@ static void copy_struct(Importer *importer, Type *type, Place to, Place from) {
     IrBuilder *builder = &importer->builder;
     if (to.base == from.base && to.offset == from.offset)
         return;
-    bool needs_no_barrier = to.alias == ALIAS_STATIC || ir_value(importer->function, to.base)->kind == VALUE_SLOT;
     IrInstruction fence = {.operation = IR_FENCE, .flags = IR_VOLATILE};
     if (to.flags & IR_VOLATILE)
         ir_insert(builder, fence, NULL, 0);
     IrValue source = import_address(importer, from);
     IrInstruction *copy = ir_copy(builder, type, import_address(importer, to), source);
-    copy->flags |= (needs_no_barrier ? IR_NO_BARRIER : 0) | ((to.flags | from.flags) & IR_UNALIGNED);
+    copy->flags |= ir_barrier_flag(importer->function, to.base, to.alias) | ((to.flags | from.flags) & IR_UNALIGNED);
     if (from.flags & IR_VOLATILE)
         ir_insert(builder, fence, NULL, 0);
 }

@@ -73,12 +73,32 @@ NativeLayout c_lay_out(Arena *arena, Loader *loader, const NativeType *types, ui
     switch (loader->target->native_convention) {
     case NATIVE_CONVENTION_SYSTEM_V:
         return native_layout_system_v(arena, loader, types[0], types + 1, argument_count);
+    case NATIVE_CONVENTION_AAPCS64:
+        return native_layout_aapcs64(arena, loader, types[0], types + 1, argument_count);
     }
     UNREACHABLE();
 }
 
+static IrValue copy_struct(IrBuilder *builder, NativeType type, IrValue address) {
+    IrValue copy = ir_slot(builder->function, type.struct_size, type.alignment);
+    emit_copy_bytes(builder, copy, address, ir_int64(builder->function, type.struct_size));
+    return copy;
+}
+
+/* Between a struct of floats and a BUFFER_OF_FLOAT_REGISTERS, which has a word for each. */
+static void move_floats(IrBuilder *builder, NativeType type, IrValue to, IrValue from, bool is_to_buffer) {
+    Scalar scalar = type.members[0].scalar;
+    for (int32_t size = (int32_t)scalar_size(scalar), i = 0; i * size < (int32_t)type.struct_size; i++) {
+        int32_t in_struct = i * size, in_buffer = i * (int32_t)sizeof(uint64_t);
+        IrValue member = ir_load(builder, scalar, from, is_to_buffer ? in_struct : in_buffer, ALIAS_ANY);
+        ir_store(builder, scalar, to, is_to_buffer ? in_buffer : in_struct, member, ALIAS_ANY);
+    }
+}
+
 /* The part of a C value that one register or one word of the stack carries. */
 static IrValue take_part(IrBuilder *builder, NativeType type, IrValue value, Scalar carrier, uint32_t offset) {
+    if (offset == NATIVE_ADDRESS_OF_COPY)
+        return ir_reinterpret(builder, IR_INT64, copy_struct(builder, type, value));
     if (type.struct_size)
         return ir_load(builder, carrier, value, (int32_t)offset, ALIAS_ANY);
     if (carrier != SCALAR_INT64)
@@ -91,6 +111,10 @@ static IrValue take_part(IrBuilder *builder, NativeType type, IrValue value, Sca
 /* The reverse. A struct's slot is made with its first part. */
 static void put_part(IrBuilder *builder, NativeType type, IrValue *value, Scalar carrier, uint32_t offset,
                      IrValue part) {
+    if (offset == NATIVE_ADDRESS_OF_COPY) {
+        *value = copy_struct(builder, type, part);
+        return;
+    }
     if (type.struct_size) {
         if (*value == IR_NO_VALUE)
             *value = ir_slot(builder->function, type.struct_size, type.alignment);
@@ -108,6 +132,9 @@ void c_call(IrBuilder *builder, IrValue address, const NativeType *types, IrValu
     NativeLayout layout = c_lay_out(&function->arena, type_loader(function->method->owner), types, argument_count);
     const Shape *shape = layout.shape;
     values[0] = types[0].struct_size ? ir_slot(function, types[0].struct_size, types[0].alignment) : IR_NO_VALUE;
+    bool returns_floats = shape->buffer == BUFFER_OF_FLOAT_REGISTERS;
+    IrValue buffer =
+        returns_floats ? ir_slot(function, CALL_FLOAT_RESULTS * sizeof(uint64_t), sizeof(uint64_t)) : values[0];
     IrValue *operands = ARENA_ARRAY(&function->arena, IrValue, shape->parameter_count + 1);
     for (uint32_t i = 0; i < shape->parameter_count; i++) {
         NativePart part = layout.parts[i];
@@ -115,7 +142,7 @@ void c_call(IrBuilder *builder, IrValue address, const NativeType *types, IrValu
         if (part.argument == NATIVE_PADDING)
             operands[i] = ir_constant(function, ir_type_of_scalar(carrier), 0);
         else if (part.argument == NATIVE_RESULT_BUFFER)
-            operands[i] = ir_reinterpret(builder, IR_INT64, values[0]);
+            operands[i] = ir_reinterpret(builder, IR_INT64, buffer);
         else
             operands[i] = take_part(builder, types[1 + part.argument], values[1 + part.argument], carrier, part.offset);
     }
@@ -130,6 +157,8 @@ void c_call(IrBuilder *builder, IrValue address, const NativeType *types, IrValu
     ir_insert(builder, call, operands, shape->parameter_count + 1);
     for (uint32_t i = 0; i < result_count; i++)
         put_part(builder, types[0], &values[0], shape->results[i], i * sizeof(uint64_t), call.results[i]);
+    if (returns_floats)
+        move_floats(builder, types[0], values[0], buffer, false);
 }
 
 void c_receive_arguments(IrBuilder *builder, const NativeLayout *layout, const NativeType *types, IrValue *values) {
@@ -146,7 +175,9 @@ void c_return(IrBuilder *builder, const NativeLayout *layout, NativeType type, I
     for (uint32_t i = 0; i < layout->shape->parameter_count; i++)
         if (layout->parts[i].argument == NATIVE_RESULT_BUFFER)
             results[0] = builder->function->parameters[i];
-    if (layout->has_result_buffer) {
+    if (layout->shape->buffer == BUFFER_OF_FLOAT_REGISTERS) {
+        move_floats(builder, type, results[0], value, true);
+    } else if (layout->has_result_buffer) {
         emit_copy_bytes(builder, results[0], value, ir_int64(builder->function, type.struct_size));
     } else {
         for (uint32_t i = 0; i < layout->shape->result_count; i++)

@@ -23,10 +23,12 @@ typedef struct NativeType {
 
 enum { NATIVE_PADDING = -1, NATIVE_RESULT_BUFFER = -2 };
 
+#define NATIVE_ADDRESS_OF_COPY UINT32_MAX
+
 /* What one parameter of the Shape carries. A scalar that is passed in a word of the stack is in its low bits. */
 typedef struct NativePart {
     int32_t argument; /* an index, NATIVE_PADDING or NATIVE_RESULT_BUFFER */
-    uint32_t offset;  /* of the 8 bytes, in a struct */
+    uint32_t offset;  /* in a struct, or NATIVE_ADDRESS_OF_COPY */
 } NativePart;
 
 typedef struct NativeLayout {
@@ -37,3 +39,5 @@ typedef struct NativeLayout {
 
 NativeLayout native_layout_system_v(Arena *arena, Loader *loader, NativeType result, const NativeType *arguments,
                                     uint32_t count);
+NativeLayout native_layout_aapcs64(Arena *arena, Loader *loader, NativeType result, const NativeType *arguments,
+                                   uint32_t count);

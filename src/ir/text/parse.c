@@ -94,6 +94,8 @@ static const Shape *parse_shape(Scanner *scanner) {
         else
             shape.results[shape.result_count++] = scan_word(scanner, &ir_scalar_words);
     }
+    if (scan_accept_key(scanner, "buffer"))
+        shape.buffer = scan_index(scanner, BUFFER_OF_FLOAT_REGISTERS + 1);
     return abi_intern_shape(scanner->loader, shape);
 }
 

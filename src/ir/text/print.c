@@ -212,6 +212,8 @@ static void print_shape(Text *text, const Shape *shape) {
         print_word(text, &ir_scalar_words, shape->results[i]);
     }
     text_append_char(text, ')');
+    if (shape->buffer)
+        text_format(text, " buffer=%u", shape->buffer);
 }
 
 static void print_detail(Text *text, const IrWords *words, uint32_t index) {

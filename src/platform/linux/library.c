@@ -2,11 +2,16 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <gnu/lib-names.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#ifdef __GLIBC__
+#include <gnu/lib-names.h>
+#else
+#define LIBC_SO "libc.so" /* which musl takes for itself */
+#endif
 
 void *library_open(const char *path, Text *reason) {
     /* Programs say "libc", and libc.so is only a linker script. */

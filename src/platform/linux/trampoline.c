@@ -15,7 +15,7 @@
 extern const uint8_t trampoline_block[TRAMPOLINE_BLOCK_SIZE];
 extern const uint8_t trampoline_argument_handlers[CALL_INTEGER_REGISTERS][16];
 
-_Static_assert(sizeof(TrampolineData) == TRAMPOLINE_SIZE, "code and data advance together");
+_Static_assert(sizeof(TrampolineData) <= TRAMPOLINE_SIZE, "code and data advance together");
 
 static Lock lock;
 static uint8_t *range;

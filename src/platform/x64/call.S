@@ -1,4 +1,4 @@
-/* See platform/call.h and platform/trampoline.h. The scratch register is r10. */
+/* See platform/call.h and platform/trampoline.h. */
 #include "platform/x64/cpu.h"
 
 .macro BEGIN name
@@ -92,7 +92,7 @@ BEGIN call_receive
     .irp n, 0, 1, 2, 3, 4, 5, 6, 7
     movq %xmm\n, REGISTERS_FLOATS + 8 * \n(%rsp)
     .endr
-    movq %r10, INCOMING_SCRATCH(%rsp)
+    movq %X64_SCRATCH, INCOMING_SCRATCH(%rsp)
     movq %rsp, %rdi
     callq *%r11
     testq %rax, %rax
@@ -103,7 +103,7 @@ BEGIN call_receive
     movq INCOMING_RESULT + RESULT_FLOATS + 8(%rsp), %xmm1
     LEAVE_FRAME retq
 1:  LOAD_ARGUMENTS %rsp
-    movq INCOMING_SCRATCH(%rsp), %r10
+    movq INCOMING_SCRATCH(%rsp), %X64_SCRATCH
     LEAVE_FRAME jmpq *%rax
 END call_receive
 
@@ -153,8 +153,8 @@ END machine_resume
 BEGIN trampoline_argument_handlers
     .irp register, rdi, rsi, rdx, rcx, r8, r9
     .p2align 4
-    movq (%r10), %\register
-    jmpq *8(%r10)
+    movq (%X64_SCRATCH), %\register
+    jmpq *8(%X64_SCRATCH)
     .endr
 END trampoline_argument_handlers
 
@@ -165,7 +165,7 @@ END trampoline_argument_handlers
     .p2align 12
 trampoline_block:
     .rept TRAMPOLINE_BLOCK_SIZE / TRAMPOLINE_SIZE
-1:  movq 1b + TRAMPOLINE_DATA_DISTANCE(%rip), %r10
+1:  movq 1b + TRAMPOLINE_DATA_DISTANCE(%rip), %X64_SCRATCH
     jmpq *1b + TRAMPOLINE_DATA_DISTANCE + 8(%rip)
     .p2align 4, 0xCC
     .endr

@@ -1,14 +1,18 @@
 /* The registers of x64 under the System V convention, for both C and assembly. Include platform/call.h instead. */
 #pragma once
 
+#include "platform/x64/scratch.h"
+
 #define CALL_INTEGER_REGISTERS 6
 #define CALL_FLOAT_REGISTERS 8
+#define CALL_OTHER_REGISTERS 0
 
 /* Offsets in the structs of platform/call.h, which checks them. */
 #define REGISTERS_FLOATS 48
+#define REGISTERS_OTHERS 112
 #define INCOMING_SCRATCH 112
 #define INCOMING_RESULT 128
-#define INCOMING_FRAME 160
+#define INCOMING_FRAME 176
 #define RESULT_FLOATS 16
 
 /* MachineState.saved holds the registers that a call preserves, but for the frame pointer: rbx and r12 to r15. */
@@ -19,6 +23,9 @@
 #define STATE_STACK 8
 #define STATE_ADDRESS 16
 #define STATE_SAVED 24
+
+/* The stack pointer of the function's caller. */
+#define CPU_CALLER_STACK() __builtin_dwarf_cfa()
 
 /* Whether every load acquires and every store releases. */
 #define CPU_KEEPS_MEMORY_ORDER 1

@@ -1,0 +1,4 @@
+SYSTEM := linux
+PROCESSOR := arm64
+# C must mean what it means on x64, and the unwinder cannot follow outlined code.
+TARGET_FLAGS := --target=aarch64-linux-gnu -fsigned-char -ffp-contract=off -mno-outline
