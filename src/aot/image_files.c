@@ -112,7 +112,7 @@ static const char *embed_module(ImageWriter *writer, Module *source, size_t *siz
     return symbol;
 }
 
-/* Stack traces take file names and lines from the PDB beside an assembly. */
+/* With the PDB beside it, from which stack traces take file names and lines. */
 static bool write_module(ImageWriter *writer, Module *source, Error *error) {
     Assembly *assembly = &writer->assembly;
     Module *module = ARENA_NEW(writer->arena, Module); /* with its padding cleared */

@@ -12,9 +12,7 @@ static void print_chain(const TrimChain *chain) {
 }
 
 static bool explain(ProjectLoader *loader, const Options *options, Error *error) {
-    TrimOptions trim = {.kept_assemblies = options->aot.kept_assemblies,
-                        .kept_assembly_count = options->aot.kept_assembly_count};
-    Trimmer *trimmer = trim_search(loader, &trim, error);
+    Trimmer *trimmer = trim_search(loader, &(TrimOptions){0}, error);
     if (!trimmer)
         return false;
     TrimChains chains = trim_explain(trimmer, options->member, &loader->arena);
@@ -33,7 +31,7 @@ static bool explain(ProjectLoader *loader, const Options *options, Error *error)
 static bool explain_project(Project *project, const Options *options, Error *error) {
     ProjectLoader loader;
     trim_add_default_settings(project);
-    if (!project_loader_start(&loader, project, target_current(), error))
+    if (!project_loader_start(&loader, project, project_target(project), error))
         return false;
     bool is_done = explain(&loader, options, error);
     project_loader_stop(&loader);

@@ -20,16 +20,20 @@ static void refuse_old_format(void) {
     fatal("this executable is damaged");
 }
 
-#define REFUSE(name) void name(void) __attribute__((weak, alias("refuse_old_format"), visibility("hidden")));
-#define REFUSE_FORMAT(version)                                                                           \
-    REFUSE(ZBUFF##version##_createDCtx)                                                                  \
-    REFUSE(ZBUFF##version##_decompressContinue) REFUSE(ZBUFF##version##_decompressInitDictionary)        \
-        REFUSE(ZBUFF##version##_freeDCtx) REFUSE(ZSTD##version##_createDCtx)                             \
-            REFUSE(ZSTD##version##_decompress_usingDict) REFUSE(ZSTD##version##_findFrameSizeInfoLegacy) \
-                REFUSE(ZSTD##version##_freeDCtx) REFUSE(ZSTD##version##_getFrameParams)
-REFUSE_FORMAT(v05)
-REFUSE_FORMAT(v06)
-REFUSE_FORMAT(v07)
+#define REFUSE(name) void name(void) __attribute__((weak, alias("refuse_old_format"), visibility("hidden")))
+#define REFUSE_FORMAT(version)                         \
+    REFUSE(ZBUFF##version##_createDCtx);               \
+    REFUSE(ZBUFF##version##_decompressContinue);       \
+    REFUSE(ZBUFF##version##_decompressInitDictionary); \
+    REFUSE(ZBUFF##version##_freeDCtx);                 \
+    REFUSE(ZSTD##version##_createDCtx);                \
+    REFUSE(ZSTD##version##_decompress_usingDict);      \
+    REFUSE(ZSTD##version##_findFrameSizeInfoLegacy);   \
+    REFUSE(ZSTD##version##_freeDCtx);                  \
+    REFUSE(ZSTD##version##_getFrameParams)
+REFUSE_FORMAT(v05);
+REFUSE_FORMAT(v06);
+REFUSE_FORMAT(v07);
 
 Packed *packed_open(const uint8_t *bytes) {
     const PackedHeader *header = (const PackedHeader *)bytes;

@@ -4,6 +4,7 @@
 #include "metadata/body.h"
 #include "metadata/identity.h"
 #include "metadata/pdb.h"
+#include "metadata/prune.h"
 #include "metadata/signature.h"
 #include "metadata/strip.h"
 #include "support/hash.h"
@@ -86,6 +87,16 @@ static void read_pdb(const MdImage *image, MdPdb *pdb) {
     md_pdb_close(pdb);
 }
 
+static bool keeps_most(UNUSED void *image, MdToken token) {
+    return token % 3 != 0;
+}
+
+static Bytes whole_body(void *image, MdToken method) {
+    MdBody body;
+    Error error;
+    return md_method_body(image, method, &body, &error) ? body.whole : (Bytes){0};
+}
+
 /* Returns whether the file opened. */
 static bool read_everything(Bytes file) {
     Error error;
@@ -105,6 +116,7 @@ static bool read_everything(Bytes file) {
     Text text = {0};
     MdAssemblyName name = md_assembly_name(image);
     md_append_display_name(&text, &name);
+    md_prune(image, &(MdPruning){image, keeps_most, whole_body, MD_BODY_TRIMMED}, &text);
     md_strip(image, &text);
     assert_true(text.size <= 8 * file.size);
     text_free(&text);
