@@ -147,14 +147,14 @@ static const char *write_counters(ImageWriter *writer) {
 }
 
 static const char *write_slot_stubs(ImageWriter *writer) {
-    const char *table = assembly_define_local(&writer->assembly, SECTION_CONSTANTS, sizeof(Relative));
+    assembly_define(&writer->assembly, SECTION_DATA, IMAGE_BLANK_VTABLE_SYMBOL, sizeof(void *));
     for (uint32_t slot = 0; slot < writer->slot_stub_count; slot++) {
         const char *symbol = arena_format(writer->arena, IMAGE_SLOT_STUB_FORMAT, slot);
         assembly_define(&writer->assembly, SECTION_CODE, symbol, 1);
         assembly_stub_with_number(&writer->assembly, slot, "runtime_slot_stub_entry");
-        assembly_relative(&writer->assembly, symbol, 0);
+        assembly_pointer(&writer->assembly, symbol, 0);
     }
-    return table;
+    return IMAGE_BLANK_VTABLE_SYMBOL;
 }
 
 static const char *write_keys(ImageWriter *writer) {
@@ -248,11 +248,9 @@ bool write_image(Compilation *compilation, Error *error) {
     bool is_written = write_assembly(&writer, error);
     Text assembly = {0};
     assembly_finish(&writer.assembly, &assembly);
-    Map *maps[] = {&writer.types.by_key,      &writer.methods.by_key,
-                   &writer.stubs.by_key,      &writer.statics.by_key,
-                   &writer.literals.by_key,   &writer.lookups.by_key,
-                   &writer.field_data.by_key, &writer.counters.by_key,
-                   &writer.own_entry_counts,  &writer.keys};
+    Map *maps[] = {&writer.types.by_key,     &writer.methods.by_key, &writer.stubs.by_key,      &writer.statics.by_key,
+                   &writer.literals.by_key,  &writer.lookups.by_key, &writer.field_data.by_key, &writer.counters.by_key,
+                   &writer.own_entry_counts, &writer.keys,           &writer.interface_calls,   &writer.type_lists};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i]);
     arena_free(&arena);

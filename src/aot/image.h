@@ -36,6 +36,8 @@ typedef struct ImageWriter {
     Collection counters;   /* IrHandle */
     Collection lookups;    /* DictionaryEntry */
     Map own_entry_counts;  /* by canonical Type or Method */
+    Map interface_calls;   /* Method, by image_definition_hash: those that compiled code calls, unless generic */
+    Map type_lists;        /* the symbols of those that are written, by the hash of their types */
     uint32_t slot_stub_count;
     Method *main; /* NULL unless it is compiled */
 
@@ -50,6 +52,10 @@ bool collection_add(Arena *arena, Collection *collection, uint64_t key, void *it
 /* image_collect.c */
 void image_collect(ImageWriter *writer);
 bool image_is_compiled(const ImageWriter *writer, const Method *canonical);
+/* The canonical method that a virtual call enters for `target`; NULL unless it is compiled and needs only the object.
+ */
+Method *image_compiled_for_object(const ImageWriter *writer, Method *target);
+uint64_t image_definition_hash(const Module *module, MdToken method);
 uint32_t image_type_dictionary_size(const ImageWriter *writer, const Type *type);
 uint32_t image_method_dictionary_size(const ImageWriter *writer, Method *method);
 
@@ -73,4 +79,5 @@ void image_warn_of_missing_code(const ImageWriter *writer);
 /* image_types.c */
 void image_write_types(ImageWriter *writer);
 void image_write_methods(ImageWriter *writer);
+#define IMAGE_BLANK_VTABLE_SYMBOL "kiln.blank.vtable"
 #define IMAGE_SLOT_STUB_FORMAT "kiln.slot.%u"

@@ -1,8 +1,12 @@
 /* Asks the compiler's loader what nearly every run would ask the runtime's; see ImageAnswer. */
 #include "aot/image.h"
 
+#include "metadata/tables.h"
 #include "runtime/binding.h"
+#include "types/dispatch.h"
 #include "types/sharing.h"
+
+#include <stdlib.h>
 
 typedef struct Answer {
     uint64_t hash;
@@ -63,6 +67,25 @@ static void add_statics(Answers *answers, Type *type) {
         add_answer(answers, QUESTION_THREAD_STATICS, type->hash, NULL, layout->thread_size);
 }
 
+/* Placeholders keep apart two interfaces that differ only in reference types. */
+static void add_interface_calls(Answers *answers, Type *canonical) {
+    Type *type = type_with_placeholders(canonical);
+    TypeList interfaces = type_interfaces(type);
+    for (uint32_t i = 0; i < interfaces.count; i++) {
+        Type *interface = interfaces.items[i];
+        MD_EACH (token, md_methods(module_metadata(interface->module), interface->token)) {
+            if (!map_get(&answers->writer->interface_calls, image_definition_hash(interface->module, token)))
+                continue;
+            Error ignored;
+            Method *method = method_from_definition(interface, token, &ignored);
+            Method *body =
+                image_compiled_for_object(answers->writer, method ? type_dispatch_certain(type, method) : NULL);
+            if (body)
+                add_code(answers, QUESTION_INTERFACE_CALL, image_call_subject(canonical->hash, i, token), body);
+        }
+    }
+}
+
 static void gather(Answers *answers) {
     ImageWriter *writer = answers->writer;
     if (writer->main)
@@ -77,6 +100,9 @@ static void gather(Answers *answers) {
         add_class_constructor(answers, (*reached)->method);
     ARRAY_EACH (type, &writer->types.items)
         add_statics(answers, *type);
+    MAP_EACH (entry, &writer->compilation->constructed)
+        if (((const Type *)entry->value)->kind == TYPE_NAMED)
+            add_interface_calls(answers, entry->value);
     ARRAY_EACH (item, &writer->lookups.items) {
         const IrHandle *handle = ((const DictionaryEntry *)*item)->lookup.handle;
         if (handle->kind == HANDLE_STATICS)
@@ -93,10 +119,17 @@ static void write_answer(Assembly *assembly, const Answer *answer) {
     assembly_bytes(assembly, SECTION_CONSTANTS, &answer->number, sizeof answer->number);
 }
 
+static int compare_hashes(const void *left, const void *right) {
+    uint64_t a = (*(const Answer *const *)left)->hash, b = (*(const Answer *const *)right)->hash;
+    return (a > b) - (a < b);
+}
+
 const char *image_write_answers(ImageWriter *writer, uint64_t *capacity) {
     Answers answers = {.writer = writer};
     gather(&answers);
     map_free(&answers.all.by_key);
+    /* They were gathered in an order that depends on addresses. */
+    qsort((void *)answers.all.items.items, answers.all.items.count, sizeof(void *), compare_hashes);
     *capacity = answers.all.items.count + answers.all.items.count / 3 + 1;
     const Answer **places = ARENA_ARRAY(writer->arena, const Answer *, *capacity);
     ARRAY_EACH (item, &answers.all.items) {

@@ -1,6 +1,7 @@
 #include "aot/image.h"
 
 #include "runtime/binding.h"
+#include "types/dispatch.h"
 #include "types/sharing.h"
 
 bool collection_add(Arena *arena, Collection *collection, uint64_t key, void *item) {
@@ -14,6 +15,18 @@ bool collection_add(Arena *arena, Collection *collection, uint64_t key, void *it
 bool image_is_compiled(const ImageWriter *writer, const Method *canonical) {
     const Reached *reached = map_get(&writer->compilation->reached_by_method, POINTER_KEY(canonical));
     return reached && reached->function;
+}
+
+Method *image_compiled_for_object(const ImageWriter *writer, Method *target) {
+    if (!target || target->argument_count || method_is_abstract(target))
+        return NULL;
+    Method *method = method_canonical(method_for_object(target));
+    ContextKind context = method_context_kind(method);
+    return (context == CONTEXT_NONE || context == CONTEXT_THIS) && image_is_compiled(writer, method) ? method : NULL;
+}
+
+uint64_t image_definition_hash(const Module *module, MdToken method) {
+    return hash_combine(module->hash, method);
 }
 
 static void add_type(ImageWriter *writer, Type *type) {
@@ -92,6 +105,9 @@ static void add_handle(ImageWriter *writer, const IrHandle *handle) {
 static void add_instruction(ImageWriter *writer, const IrFunction *function, const IrInstruction *instruction) {
     if (instruction->operation == IR_CALL)
         add_code(writer, method_canonical(instruction->method));
+    Method *called = instruction->operation == IR_FIND_DYNAMIC ? instruction->method : NULL;
+    if (called && !called->argument_count)
+        map_put(&writer->interface_calls, image_definition_hash(method_module(called), called->token), called);
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         const IrValueInfo *operand = ir_value(function, instruction->operands[i]);
         if (operand->kind == VALUE_HANDLE && instruction->operation == IR_LOOKUP)

@@ -20,7 +20,14 @@ static const char *part_name(ImageWriter *writer, const Type *type, const char *
 static const char *write_type_list(ImageWriter *writer, TypeList types) {
     if (!types.count)
         return NULL;
-    const char *symbol = assembly_define_local(&writer->assembly, SECTION_DATA, sizeof(Type *));
+    uint64_t hash = types.count;
+    ARRAY_EACH (type, &types)
+        hash = hash_combine(hash, (*type)->hash);
+    const char *symbol = map_get(&writer->type_lists, hash);
+    if (symbol)
+        return symbol;
+    symbol = assembly_define_local(&writer->assembly, SECTION_DATA, sizeof(Type *));
+    map_put(&writer->type_lists, hash, (void *)symbol);
     for (uint32_t i = 0; i < types.count; i++)
         assembly_pointer(&writer->assembly, symbol_of_type(types.items[i]).name, 0);
     return symbol;
@@ -39,22 +46,25 @@ static bool has_vtable(const Type *type) {
     return type->slot_count && !type_has(type, TRAIT_INTERFACE | TRAIT_OPEN);
 }
 
-/* NULL when the slot must start with its stub. */
-static Method *compiled_slot(const ImageWriter *writer, Type *type, uint32_t slot) {
-    Error ignored;
-    Method *method = type_slot_method(type, slot, &ignored);
-    if (!method || method->argument_count || method_is_abstract(method))
-        return NULL;
-    method = method_canonical(method_for_object(method));
-    ContextKind context = method_context_kind(method);
-    return (context == CONTEXT_NONE || context == CONTEXT_THIS) && image_is_compiled(writer, method) ? method : NULL;
+/* The type whose vtable `type` uses, or NULL for the blank one. Arrays override nothing. */
+static const Type *vtable_owner(const ImageWriter *writer, const Type *type) {
+    if (type_is_array(type))
+        return type->parent;
+    bool has_objects =
+        map_get(&writer->compilation->constructed, POINTER_KEY(type->canonical)) || type_is(type, KNOWN_ARRAY);
+    return has_objects ? type->canonical : NULL;
+}
+
+static const char *vtable_name(ImageWriter *writer, const Type *type) {
+    const Type *owner = vtable_owner(writer, type);
+    return owner ? part_name(writer, owner, "vtable") : IMAGE_BLANK_VTABLE_SYMBOL;
 }
 
 static void write_vtable(ImageWriter *writer, Type *type) {
-    bool is_constructed = map_get(&writer->compilation->constructed, POINTER_KEY(type)) != NULL;
-    assembly_define(&writer->assembly, SECTION_DATA, part_name(writer, type, "vtable"), sizeof(void *));
+    assembly_define(&writer->assembly, SECTION_DATA, vtable_name(writer, type), sizeof(void *));
     for (uint32_t slot = 0; slot < type->slot_count; slot++) {
-        Method *method = is_constructed ? compiled_slot(writer, type, slot) : NULL;
+        Error ignored;
+        Method *method = image_compiled_for_object(writer, type_slot_method(type, slot, &ignored));
         assembly_pointer(&writer->assembly,
                          method ? symbol_of_code(method).name
                                 : arena_format(&writer->assembly.arena, IMAGE_SLOT_STUB_FORMAT, slot),
@@ -93,7 +103,7 @@ static Pointer element_or_instantiation(ImageWriter *writer, Type *type) {
 }
 
 static void write_type(ImageWriter *writer, Type *type) {
-    if (type->canonical == type && has_vtable(type))
+    if (has_vtable(type) && vtable_owner(writer, type) == type)
         write_vtable(writer, type);
     const Type *dictionary = dictionary_owner(writer, type);
     if (dictionary == type) {
@@ -110,7 +120,7 @@ static void write_type(ImageWriter *writer, Type *type) {
     Arena *arena = &writer->assembly.arena;
 #define POINT(member, ...) ARRAY_PUSH(arena, &pointers, (Pointer){.offset = offsetof(Type, member), __VA_ARGS__})
     POINT(parent, .symbol = type_name(writer, type->parent));
-    POINT(vtable, .symbol = has_vtable(type) ? part_name(writer, type->canonical, "vtable") : NULL);
+    POINT(vtable, .symbol = has_vtable(type) ? vtable_name(writer, type) : NULL);
     POINT(auxiliary_pointer, .symbol = self, .addend = offsetof(Type, auxiliary));
     POINT(dispatch, .symbol = "runtime_empty_dispatch_table");
     ARRAY_PUSH(arena, &pointers, element_or_instantiation(writer, type));

@@ -74,11 +74,27 @@ void runtime_prepare_dispatch(Type *type) {
     type->dictionary = dictionary_for(type);
 }
 
+static void **writable_vtable(Type *type) {
+    void **vtable = LOAD_ACQUIRE(type->vtable);
+    if (!image_is_blank_vtable(vtable))
+        return vtable;
+    size_t size = type->slot_count * sizeof(void *);
+    void **own = type->canonical == type ? memcpy(runtime_allocate(type_lifetime(type), size), vtable, size)
+                                         : writable_vtable(type->canonical);
+    bool is_first = __atomic_compare_exchange_n(&type->vtable, &vtable, own, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+    return is_first ? own : vtable;
+}
+
 /* The canonical form's method serves every type that shares the vtable, as it finds its context in the object. */
 void *runtime_find_virtual(Object *object, uint32_t slot) {
+    void **vtable = writable_vtable(object->type);
+    /* A loop may go on using the blank vtable that it read before it began. */
+    void *entry = LOAD_ACQUIRE(vtable[slot]), *stub = image_slot_stub(slot);
+    if (stub && entry != stub)
+        return entry;
     Method *method = OR_THROW(type_slot_method, object->type->canonical, slot);
-    void *entry = runtime_entry(method_for_object(method));
-    STORE_RELEASE(object->type->vtable[slot], entry);
+    entry = runtime_entry(method_for_object(method));
+    STORE_RELEASE(vtable[slot], entry);
     return entry;
 }
 
@@ -201,12 +217,25 @@ Method *runtime_resolve_virtual(Object *object, Method *method) {
     return OR_THROW(type_dispatch, type, method);
 }
 
+static void *find_prebuilt_call(const Type *type, const Method *method) {
+    TypeList interfaces = type_interfaces(type);
+    for (uint32_t i = 0; i < interfaces.count; i++)
+        if (interfaces.items[i] == method->owner && method->kind == METHOD_DECLARED)
+            return image_ask(QUESTION_INTERFACE_CALL, image_call_subject(type->canonical->hash, i, method->token));
+    return NULL;
+}
+
 void *runtime_find_dynamic(Object *object, Method *method) {
     const DispatchEntry *known = runtime_dispatch_find(object->type, method, method->hash);
     if (LIKELY(known))
         return known->value;
+    void *entry = find_prebuilt_call(object->type, method);
+    if (entry) {
+        runtime_dispatch_add(object->type, method, method->hash, entry);
+        return entry;
+    }
     Method *target = runtime_resolve_virtual(object, method);
-    void *entry = runtime_entry(method_for_object(target));
+    entry = runtime_entry(method_for_object(target));
     /* What an object chose need not last as long as its type. */
     if (!method_lifetime(target) || !object_chooses(object->type, method))
         runtime_dispatch_add(object->type, method, method->hash, entry);

@@ -94,7 +94,11 @@ void *image_find_code(const Method *canonical, bool *is_compiled) {
 }
 
 void *image_slot_stub(uint32_t slot) {
-    return slot < image()->slot_stub_count ? image_follow(&image()->slot_stubs[slot]) : NULL;
+    return slot < image()->slot_stub_count ? image()->slot_stubs[slot] : NULL;
+}
+
+bool image_is_blank_vtable(void *const *vtable) {
+    return vtable == image()->slot_stubs;
 }
 
 typedef struct Decoder {

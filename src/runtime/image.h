@@ -29,6 +29,8 @@ Method *image_method_of_counters(const void *counters);
 uint32_t image_il_offset(const void *start, const void *address);
 /* The image's stub for a vtable slot, or NULL when it has none for that number. */
 void *image_slot_stub(uint32_t slot);
+/* Whether a vtable is the one that has nothing but stubs, which many types share and so none may write. */
+bool image_is_blank_vtable(void *const *vtable);
 
 /* The value of a dictionary's entry, for generated code. The first call fills the entry. */
 void *image_lookup_in_type(Type *context, const ImageLookup *lookup);

@@ -66,6 +66,7 @@ typedef enum ImageQuestion {
     QUESTION_CLASS_CONSTRUCTOR, /* its code, which takes the exact type if it is shared */
     QUESTION_STATICS,           /* twice their size, and 1 more if they hold references; they start as zeros */
     QUESTION_THREAD_STATICS,    /* their size */
+    QUESTION_INTERFACE_CALL,    /* of an image_call_subject: the entry point */
 } ImageQuestion;
 
 /* Spares the loader a visit to metadata. Any answer may be missing. They form an open-addressed table: probing starts
@@ -80,6 +81,11 @@ static inline uint64_t image_question_hash(ImageQuestion question, uint64_t subj
     return hash_combine(subject, question) | (uint64_t)1 << 63;
 }
 
+/* A call of the method `token` of the canonical type's interface number `index`. */
+static inline uint64_t image_call_subject(uint64_t type_hash, uint32_t index, uint32_t token) {
+    return hash_combine(type_hash, (uint64_t)index << 32 | token);
+}
+
 typedef struct Image {
     ImageTable types;                 /* Type */
     ImageTable methods;               /* Method */
@@ -92,7 +98,7 @@ typedef struct Image {
     const ImageCode *counters;     /* where each method's Counters start, in order */
     uint32_t counters_count;
     uint32_t is_instrumented;
-    const Relative *slot_stubs;
+    void *const *slot_stubs; /* also the vtable of each type that the compiler expects no objects of */
     uint32_t slot_stub_count;
     uint32_t cpu_level; /* see platform/cpu_level.h */
     const ImagePosition *positions;
