@@ -1,5 +1,6 @@
 # Builds kiln into build/: `bin/kiln` is the command, and `lib/kiln` holds what it needs to compile.
 # `make RID` adds the runtime of another target, which targets/RID.mk describes, and `make targets` adds them all.
+# packaging/ has `make install` and `make package`.
 LLVM_VERSION := 19
 CC := clang-$(LLVM_VERSION)
 AR := llvm-ar-$(LLVM_VERSION)
@@ -17,7 +18,7 @@ OBJ := $(BUILD)/obj$(if $(filter $(HOST_RID),$(RID)),,-$(RID))
 # The runtime views one object through several struct types, which strict aliasing forbids.
 CPPFLAGS := -Isrc -D_GNU_SOURCE -DKILN_LLVM_VERSION=$(LLVM_VERSION) -isystem $(shell $(LLVM_CONFIG) --includedir)
 CFLAGS := -std=c17 $(OPTIMISE) -g -Wall -Wextra -Werror -fPIE -fno-omit-frame-pointer -fasynchronous-unwind-tables \
-    -fno-strict-aliasing -ffunction-sections -fdata-sections -fstack-clash-protection -ffile-prefix-map=$(CURDIR)=.
+    -fno-strict-aliasing -ffunction-sections -fdata-sections -fstack-clash-protection "-ffile-prefix-map=$$PWD=."
 LDFLAGS := -fuse-ld=lld -pie -Wl,--gc-sections,--as-needed,--build-id,--eh-frame-hdr
 LDLIBS := -ljansson -lexpat -lm
 LLVM_LIBS := $(shell $(LLVM_CONFIG) --ldflags --libs)
@@ -101,6 +102,8 @@ $(OBJ)/%.o: %
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+include packaging/packaging.make
 
 print-flags:
 	@echo $(CPPFLAGS) -DKILN_RID='"$(RID)"' -Itests/unit $(CFLAGS)

@@ -31,7 +31,7 @@ LINT_SECONDS = 900
 
 
 def project_files() -> list[Path]:
-    folders = [ROOT / name for name in ("src", "tests", "scripts", ".ci")]
+    folders = [ROOT / name for name in ("src", "tests", "scripts", "packaging", ".ci")]
     return sorted(path for folder in folders for path in folder.rglob("*") if path.is_file())
 
 

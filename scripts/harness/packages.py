@@ -21,7 +21,7 @@ from .shell import BUILD, KILN, ROOT, Command, Failure, Outcome, execute, must_s
 
 PACKAGES = ROOT / "tests/packages"
 # Directory.Build.props sends MSBuild's output here.
-ARTIFACTS = BUILD / "packages"
+ARTIFACTS = BUILD / "compatibility"
 MSBUILD_FLAGS = ["-c", "Release", "--disable-build-servers", "--nologo", "-v:quiet"]
 NATIVE_AOT = "nativeaot"
 # Quick to restore and build, and between them they emit IL and types, load a native library and read deps.json.

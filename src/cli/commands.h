@@ -3,6 +3,9 @@
 
 #include "cli/options.h"
 
+/* Parses the command line and runs its command. `build` stands for `kiln build`. */
+int commands_main(int count, char **arguments, int (*build)(const Options *options));
+
 /* Needs LLVM, so only kiln-build calls it. */
 int command_build(const Options *options);
 /* Returns only when the program cannot be started. */
@@ -10,3 +13,5 @@ int command_run(const Options *options);
 int command_check(const Options *options);
 int command_why(const Options *options);
 int command_size(const Options *options);
+int command_completion(const Options *options);
+int command_version(const Options *options);

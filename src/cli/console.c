@@ -1,6 +1,6 @@
 #include "cli/console.h"
 
-#include "cli/options.h"
+#include "cli/syntax.h"
 #include "platform/process.h"
 
 #include <stdio.h>
@@ -8,6 +8,9 @@
 #include <time.h>
 
 #define CLEAR_LINE "\r\x1b[K"
+#define BOLD_RED "\x1b[1;31m"
+#define BOLD_YELLOW "\x1b[1;33m"
+#define PLAIN "\x1b[0m"
 
 static const double redraw_seconds = 0.1;
 
@@ -18,7 +21,12 @@ static double now(void) {
 }
 
 Console console_open(bool keeps_phases) {
-    return (Console){.width = process_terminal_width(), .keeps_phases = keeps_phases, .start = now()};
+    uint32_t width = process_terminal_width();
+    const char *no_colour = getenv("NO_COLOR");
+    return (Console){.width = width,
+                     .keeps_phases = keeps_phases,
+                     .has_colour = width && !(no_colour && *no_colour),
+                     .start = now()};
 }
 
 double console_seconds(const Console *console) {
@@ -68,29 +76,49 @@ void console_progress(Console *console, const char *phase, uint32_t done, uint32
         draw(console, false);
 }
 
+/* Names come from the input, and must neither break the line nor steer the terminal. */
+static void append_printable(Text *line, const char *text) {
+    for (; *text; text++)
+        text_append_char(line, (unsigned char)*text < ' ' ? ' ' : *text);
+}
+
+static void set_style(const Console *console, Text *line, const char *style) {
+    if (console->has_colour)
+        text_append(line, style);
+}
+
 void console_report(Console *console, Severity severity, const char *origin, const char *member, const Error *error) {
     Text line = {0};
-    text_format(&line, "%s: %s KILN%d: ", origin, severity == SEVERITY_ERROR ? "error" : "warning",
-                error_code(error->kind));
-    if (member)
-        text_format(&line, "%s: ", member);
-    text_append(&line, error->message);
-    while (line.size && (unsigned char)line.data[line.size - 1] <= ' ')
+    append_printable(&line, origin);
+    text_append(&line, ": ");
+    set_style(console, &line, severity == SEVERITY_ERROR ? BOLD_RED : BOLD_YELLOW);
+    text_format(&line, "%s KILN%d", severity == SEVERITY_ERROR ? "error" : "warning", error_code(error->kind));
+    set_style(console, &line, PLAIN);
+    text_append(&line, ": ");
+    if (member) {
+        append_printable(&line, member);
+        text_append(&line, ": ");
+    }
+    append_printable(&line, error->message);
+    while (line.data[line.size - 1] == ' ')
         text_truncate(&line, line.size - 1);
-    if (*error->detail)
-        text_format(&line, " (%s)", error->detail);
-    /* Names come from the input, and must neither break the line nor steer the terminal. */
-    for (size_t i = 0; i < line.size; i++) {
-        if ((unsigned char)line.data[i] < ' ')
-            line.data[i] = ' ';
+    if (*error->detail) {
+        text_append(&line, " (");
+        append_printable(&line, error->detail);
+        text_append_char(&line, ')');
     }
     erase(console);
     fprintf(stderr, "%s\n", text_string(&line));
     text_free(&line);
 }
 
-int console_report_usage(const Error *error) {
-    fprintf(stderr, "kiln: %s (see `kiln help`)\n", error->message);
+int console_report_usage(const Error *error, Command command) {
+    Text message = {0};
+    append_printable(&message, error->message);
+    bool is_general = command == COMMAND_HELP;
+    fprintf(stderr, "kiln: %s (see `kiln help%s%s`)\n", text_string(&message), is_general ? "" : " ",
+            is_general ? "" : syntax_commands[command].name);
+    text_free(&message);
     return EXIT_BAD_USAGE;
 }
 

@@ -6,28 +6,34 @@
 
 enum { EXIT_DONE = 0, EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
 
+/* In the order of the help. */
 typedef enum Command {
     COMMAND_BUILD,
     COMMAND_RUN,
     COMMAND_CHECK,
+    COMMAND_PROFILE_RECORD,
     COMMAND_WHY,
     COMMAND_SIZE,
-    COMMAND_PROFILE_RECORD,
+    COMMAND_COMPLETION,
     COMMAND_HELP,
-    COMMAND_VERSION
+    COMMAND_VERSION,
+    COMMAND_COUNT
 } Command;
 
 /* Strings point into the arguments. */
 typedef struct Options {
     Command command;
+    bool asks_for_help;    /* about the command, which is then not run */
+    const char **operands; /* the words that are not options; the first is also the project's input */
+    uint32_t operand_count;
+    const char *output; /* -o, or NULL */
     ProjectOptions project;
     AotOptions aot;      /* `output` may be NULL; the folder and the reporter are not filled in */
-    const char *member;  /* what `why` asks about */
     Recording recording; /* has an output only for `profile record` */
     int argument_count;  /* the program's own, for `run` */
     char *const *arguments;
+    char *const *command_line; /* all of it, ending with NULL */
 } Options;
 
-/* `arguments` starts with the name of this program. Fails on bad usage. */
+/* `arguments` starts with the name of this program. Fails on bad usage, and then `command` says whose help to read. */
 MUST_USE bool options_parse(Options *options, Arena *arena, int count, char *const *arguments, Error *error);
-extern const char options_help[];

@@ -15,7 +15,7 @@ static bool explain(ProjectLoader *loader, const Options *options, Error *error)
     Trimmer *trimmer = trim_search(loader, &(TrimOptions){0}, error);
     if (!trimmer)
         return false;
-    TrimChains chains = trim_explain(trimmer, options->member, &loader->arena);
+    TrimChains chains = trim_explain(trimmer, options->operands[1], &loader->arena);
     trim_free(trimmer);
     ARRAY_EACH (chain, &chains) {
         if (chain != chains.items)
@@ -25,7 +25,7 @@ static bool explain(ProjectLoader *loader, const Options *options, Error *error)
     return chains.count ||
            error_set(error, ERROR_MISSING_METHOD,
                      "nothing keeps a method or a type named '%s'; write it like Console.WriteLine or List`1.Add",
-                     options->member);
+                     options->operands[1]);
 }
 
 static bool explain_project(Project *project, const Options *options, Error *error) {
