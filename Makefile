@@ -23,6 +23,10 @@ LDFLAGS := -fuse-ld=lld -pie -Wl,--gc-sections,--as-needed,--build-id,--eh-frame
 LDLIBS := -ljansson -lexpat -lm
 LLVM_LIBS := $(shell $(LLVM_CONFIG) --ldflags --libs)
 
+# What targets/RID.mk chooses its LINK_FILES from. They are copied beside its runtime, so that kiln needs no C toolchain.
+ELF_FILES := Scrt1.o crti.o crtn.o crtbeginS.o crtendS.o libgcc.a
+GLIBC_FILES := libc.so.6 libm.so.6 libc_nonshared.a
+
 include targets/$(RID).mk
 
 # Under these folders, each subfolder is for one system or processor.
@@ -43,6 +47,8 @@ include targets/cross.make
 endif
 TOOL_OBJECTS := $(call objects,codegen aot trim project cli)
 RUNTIME := $(BUILD)/lib/kiln/$(RID)/libkiln_runtime.a
+LIBC := $(BUILD)/lib/kiln/$(RID)/libc
+LINK_FOLDERS += $(subst :, ,$(shell $(CC) $(TARGET_FLAGS) -print-search-dirs | sed -n 's/^libraries: =//p'))
 TOOLS := $(BUILD)/obj/libkiln_tools.a
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/unit/%,$(wildcard tests/unit/*/*_test.c))
 UNIT_HELPERS := $(patsubst %,$(BUILD)/obj/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*/*.c)))
@@ -53,11 +59,16 @@ UNIT_LIBRARY := $(BUILD)/obj/libkiln_unit_helpers.a
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/bin/kiln $(BUILD)/lib/kiln/kiln-build $(RUNTIME) $(BUILD)/lib/kiln/default.kprof
+all: $(BUILD)/bin/kiln $(BUILD)/lib/kiln/kiln-build runtime $(BUILD)/lib/kiln/default.kprof
 
 unit-tests: $(UNIT_TESTS)
 
-runtime $(HOST_RID): $(RUNTIME)
+runtime $(HOST_RID): $(RUNTIME) $(LINK_FILES:%=$(LIBC)/%)
+
+$(foreach name,$(LINK_FILES),$(eval $(LIBC)/$(name): $(firstword $(wildcard $(LINK_FOLDERS:%=%/$(name))))))
+$(LIBC)/%:
+	@mkdir -p $(@D)
+	@cp $(or $<,$(error linking for $(RID) needs $*; run `scripts/setup targets`)) $@
 
 targets: all $(OTHER_RIDS)
 

@@ -1,6 +1,7 @@
 # What building a runtime for another target adds to the Makefile. targets/RID.mk has set:
 #   SYSTEM, PROCESSOR  its folders under src/platform/
 #   TARGET_FLAGS       what makes clang compile for it
+#   LINK_FILES         what an executable links besides the runtime, from LINK_FOLDERS or where clang looks
 # and perhaps EXTRA_FOLDERS and EXCLUDED_SOURCES, and BORROWED_HEADERS, which are the host's but serve any target.
 SOURCES := $(or $(XDG_DATA_HOME),$(HOME)/.local/share)/kiln/sources
 ifeq ($(wildcard $(SOURCES)/libzstd),)

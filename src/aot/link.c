@@ -7,6 +7,12 @@
 
 static const Linker *const linkers[] = {[SYSTEM_LINUX] = &linux_linker};
 
+const char *link_program(Compilation *compilation, const char *name) {
+    const char *carried =
+        arena_format(&compilation->arena, "%s/toolchain/bin/%s", compilation->options->library_directory, name);
+    return file_exists(carried) ? carried : name;
+}
+
 void link_add_words(Link *link, const char *const *words, size_t count) {
     for (size_t i = 0; i < count; i++)
         ARRAY_PUSH(&link->compilation->arena, &link->command, words[i]);

@@ -1,49 +1,50 @@
-/* Links with lld, through clang, which knows where a system keeps the C library's start-up files. */
+/* Links with lld alone. The C library and its start files lie beside the runtime, so no C toolchain is needed. */
 #include "aot/linker.h"
 
-#include "platform/process.h"
-
-#include <string.h>
-
-/* Debian keeps musl where clang does not look. */
-#define MUSL_FOLDER "/usr/lib/x86_64-linux-musl"
-
-static void start_command(Link *link) {
-    const Target *target = link->compilation->target;
-    LINK_ADD(link, LLVM_PROGRAM("clang"), arena_format(&link->compilation->arena, "--target=%s", target->triple));
-    if (target->uses_musl)
-        LINK_ADD(link, "-B" MUSL_FOLDER, "-L" MUSL_FOLDER);
+static const char *dynamic_loader(const Target *target) {
+    static const char *const glibc[] = {
+        [PROCESSOR_X64] = "/lib64/ld-linux-x86-64.so.2", [PROCESSOR_ARM64] = "/lib/ld-linux-aarch64.so.1"};
+    static const char *const musl[] = {
+        [PROCESSOR_X64] = "/lib/ld-musl-x86_64.so.1", [PROCESSOR_ARM64] = "/lib/ld-musl-aarch64.so.1"};
+    return (target->uses_musl ? musl : glibc)[target->processor];
 }
 
-/* Asked for a file that it cannot find, clang prints the name alone. */
+/* One of the LINK_FILES of targets/RID.mk. */
+static const char *c_file(const Link *link, const char *name) {
+    Arena *arena = &link->compilation->arena;
+    return arena_format(arena, "%s/libc/%s", path_directory(arena, link->runtime), name);
+}
+
 static bool check(const Link *link, Error *error) {
+    return file_exists(c_file(link, "Scrt1.o")) || link_lacks_toolchain(link, "a C library", error);
+}
+
+static void add_c_library(Link *link) {
     const Target *target = link->compilation->target;
-    if (target_is_current(target))
-        return true;
     if (target->uses_musl)
-        return file_exists(MUSL_FOLDER "/libc.so") || link_lacks_toolchain(link, MUSL_FOLDER, error);
-    Link query = *link;
-    start_command(&query);
-    LINK_ADD(&query, "-print-file-name=crtbeginS.o", NULL);
-    Text path = {0};
-    int status;
-    bool is_there = process_run(query.command.items, &path, &status, error) &&
-                    (*text_string(&path) == '/' || link_lacks_toolchain(link, "a C library", error));
-    text_free(&path);
-    return is_there;
+        LINK_ADD(link, "-L", c_file(link, ""), "-lc");
+    else
+        LINK_ADD(link, c_file(link, "libm.so.6"), c_file(link, "libc.so.6"), c_file(link, "libc_nonshared.a"),
+                 c_file(link, path_name(dynamic_loader(target))));
+    LINK_ADD(link, c_file(link, "libgcc.a"));
 }
 
 static bool prepare(Link *link, UNUSED Error *error) {
     Compilation *compilation = link->compilation;
-    start_command(link);
-    LINK_ADD(link, "-fuse-ld=lld", "-pie", "-Wl,--gc-sections,--as-needed,--eh-frame-hdr,--build-id",
-             "-Wl,-z,relro,-z,now,-z,noexecstack");
+    LINK_ADD(link, link_program(compilation, LLVM_PROGRAM("ld.lld")), "-pie", "--dynamic-linker",
+             dynamic_loader(compilation->target), "--hash-style=gnu", "--gc-sections", "--as-needed", "--eh-frame-hdr",
+             "--build-id", "-zrelro", "-znow", "-znoexecstack");
+    /* A full disk is then a message, and not a signal. */
+    LINK_ADD(link, "--no-mmap-output-file");
     if (!compilation->target->uses_musl)
-        LINK_ADD(link, "-Wl,-z,pack-relative-relocs");
+        LINK_ADD(link, "-zpack-relative-relocs");
     if (!compilation->options->debug_information)
         LINK_ADD(link, "-s");
+    LINK_ADD(link, c_file(link, "Scrt1.o"), c_file(link, "crti.o"), c_file(link, "crtbeginS.o"));
     link_add_words(link, compilation->objects.items, compilation->objects.count);
-    LINK_ADD(link, link->runtime, "-lm", "-o", link->output);
+    LINK_ADD(link, link->runtime);
+    add_c_library(link);
+    LINK_ADD(link, c_file(link, "crtendS.o"), c_file(link, "crtn.o"), "-o", link->output);
     return true;
 }
 

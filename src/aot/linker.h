@@ -16,6 +16,8 @@ typedef struct Link {
     Names command; /* without the closing NULL */
 } Link;
 
+/* The copy of that program which a package of kiln carries; without one, the name, to be found on PATH. */
+const char *link_program(Compilation *compilation, const char *name);
 void link_add_words(Link *link, const char *const *words, size_t count);
 #define LINK_ADD(link, ...) \
     link_add_words(link, (const char *const[]){__VA_ARGS__}, COUNT_OF(((const char *const[]){__VA_ARGS__})))
