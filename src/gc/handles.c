@@ -1,6 +1,7 @@
 /* Handles live in aligned chunks of one kind each. Every survivor becomes old, so a young collection can skip the
  * chunks in which nothing has been stored since the last one. */
 #include "gc/internal.h"
+#include "platform/memory.h"
 
 #include <stdlib.h>
 
@@ -47,7 +48,7 @@ static void note_store(GcHandle handle, Object *object) {
 static GcHandle take_unused(Pool *pool, GcHandleKind kind) {
     Chunk *chunk = pool->chunks;
     if (!chunk || chunk->used_count + width_of(kind) > COUNT_OF(chunk->slots)) {
-        chunk = aligned_alloc(CHUNK_SIZE, CHUNK_SIZE);
+        chunk = aligned_allocate(CHUNK_SIZE, CHUNK_SIZE);
         if (!chunk)
             fatal("out of memory for handles");
         *chunk = (Chunk){.next = pool->chunks, .kind = (uint8_t)kind};

@@ -12,9 +12,10 @@
 
 typedef struct Mutator {
     uint32_t state;
-    uint32_t id;
     volatile bool defers_stop;
     volatile bool owes_stop;
+    StopTarget stop_target;
+    const Suspension *suspension; /* NULL unless the system has it suspended */
     GcNativeState published;
     StackBounds stack;
     GcRun *inline_runs;

@@ -149,6 +149,19 @@ void gc_resume_native(const GcNativeState *saved) {
     } while (!try_enter_native());
 }
 
+/* Does for a suspended thread what handle_stop would. */
+static void handle_suspension(Mutator *mutator, const Suspension *suspension) {
+    if (mutator->defers_stop) {
+        mutator->owes_stop = true;
+        thread_resume(mutator->stop_target);
+        return;
+    }
+    mutator->suspension = suspension;
+    mutator->published.word_count = 0;
+    mutator->published.stack_top = suspension->stack_top;
+    __atomic_sub_fetch(&unstopped_count, 1, __ATOMIC_ACQ_REL);
+}
+
 static void request_stop(Mutator *mutator) {
     for (;;) {
         if (change_state(mutator, NATIVE, HELD)) {
@@ -157,7 +170,9 @@ static void request_stop(Mutator *mutator) {
         }
         if (change_state(mutator, RUNNING, SIGNALLED)) {
             __atomic_add_fetch(&unstopped_count, 1, __ATOMIC_ACQ_REL);
-            thread_request_stop(mutator->id);
+            const Suspension *suspension = thread_request_stop(mutator->stop_target);
+            if (suspension)
+                handle_suspension(mutator, suspension);
             return;
         }
     }
@@ -175,9 +190,13 @@ void gc_stop_world(void) {
 void gc_resume_world(void) {
     if (!gc_mutators->next)
         return;
-    for (Mutator *mutator = gc_mutators; mutator; mutator = mutator->next)
+    for (Mutator *mutator = gc_mutators; mutator; mutator = mutator->next) {
         if (mutator != &gc_self)
             STORE_RELEASE(mutator->state, mutator->state == HELD ? NATIVE : RUNNING);
+        if (mutator->suspension)
+            thread_resume(mutator->stop_target);
+        mutator->suspension = NULL;
+    }
     __atomic_add_fetch(&resumption_count, 1, __ATOMIC_ACQ_REL);
     thread_wake(&resumption_count, INT32_MAX);
 }
@@ -191,11 +210,10 @@ static void exclude_from_stack(StackBounds *stack, void *variable) {
 void gc_attach_thread(void) {
     static bool has_stop_handler;
     ASSERT(gc_self.state == DETACHED);
-    gc_self = (Mutator){.state = RUNNING, .id = thread_id(), .inline_runs = gc_inline_runs};
+    gc_self = (Mutator){.state = RUNNING, .stop_target = thread_allow_stops(), .inline_runs = gc_inline_runs};
     gc_self.stack = thread_stack_bounds();
     exclude_from_stack(&gc_self.stack, &gc_self);
     exclude_from_stack(&gc_self.stack, gc_inline_runs);
-    thread_allow_stops();
     lock_acquire(&gc_heap.lock);
     if (gc_mutators && !has_stop_handler) {
         thread_set_stop_handler(handle_stop);

@@ -45,6 +45,9 @@ void *gc_allocate_roots(size_t size) {
 static void mark_thread(const Mutator *mutator) {
     const GcNativeState *published = &mutator->published;
     gc_mark_conservatively(published->words, published->words + published->word_count);
+    const Suspension *suspension = mutator->suspension;
+    if (suspension)
+        gc_mark_conservatively(suspension->registers, suspension->registers + suspension->register_count);
     uint8_t *top = published->stack_top;
     if (top > mutator->stack.high || top < mutator->stack.low)
         fatal("managed code ran on a stack that is not its thread's");

@@ -41,6 +41,9 @@ void gc_index_stacks(void) {
     for (const Mutator *mutator = gc_mutators; mutator; mutator = mutator->next) {
         const GcNativeState *published = &mutator->published;
         add_words(mutator, published->words, published->words + published->word_count);
+        const Suspension *suspension = mutator->suspension;
+        if (suspension)
+            add_words(mutator, suspension->registers, suspension->registers + suspension->register_count);
         add_words(mutator, published->stack_top, (void *const *)mutator->stack.high);
     }
     sort_words();

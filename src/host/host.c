@@ -9,6 +9,7 @@
 #include "interp/interp.h"
 #include "metadata/packed.h"
 #include "platform/file.h"
+#include "platform/system.h"
 #include "runtime/binding.h"
 #include "runtime/exception.h"
 #include "runtime/image.h"
@@ -57,7 +58,7 @@ static void add_assembly_paths(Properties *properties, const Program *program) {
     for (const Module *module = program->modules; module != program->modules + program->module_count; module++) {
         if (module->culture)
             continue;
-        text_append(&paths, paths.size ? ":" : "");
+        text_append(&paths, paths.size ? PATH_LIST_SEPARATOR : "");
         reflection_write_location(&paths, module);
     }
     add_host_property(properties, "TRUSTED_PLATFORM_ASSEMBLIES", text_string(&paths));
@@ -191,8 +192,7 @@ static const char *find_setting(UNUSED void *context, const char *name) {
 }
 
 static const char *base_directory_of(Arena *arena, const char *path) {
-    const char *directory = path_directory(arena, path);
-    return strcmp(directory, "/") == 0 ? directory : arena_format(arena, "%s/", directory);
+    return path_join(arena, path_directory(arena, path), "");
 }
 
 void host_run(const Program *program, const char *path, int argument_count, char *const *arguments) {

@@ -1,14 +1,13 @@
 #include "interp/callee.h"
 
 #include "interp/interp.h"
+#include "platform/system.h"
 #include "platform/trampoline.h"
 #include "runtime/collectible.h"
 #include "runtime/dispatch.h"
 #include "runtime/image.h"
 #include "support/hash.h"
 #include "types/sharing.h"
-
-#include <errno.h>
 
 Callee *interp_callees[1 << CALLEE_BUCKET_BITS];
 const Callee interp_no_callee = {.layout = LAYOUT_NONE};
@@ -132,14 +131,14 @@ void interp_forget_unloaded_callees(void) {
 }
 
 const Callee *interp_add_callee(const void *subject, const void *context) {
-    int saved_errno = errno;
+    int saved_error = last_error_get();
     Callee found = {.subject = subject, .context = context};
     if (context)
         describe_instantiation(&found);
     else
         describe_address(&found);
     const Callee *callee = publish(found);
-    errno = saved_errno;
+    last_error_set(saved_error);
     return callee;
 }
 
@@ -154,7 +153,7 @@ const void *interp_select_code(const void *selector, Object *object) {
 }
 
 const Callee *interp_add_override(const void *selector, Object *object) {
-    int saved_errno = errno;
+    int saved_error = last_error_get();
     Callee found = {.subject = selector, .context = object->type, .lifetimes = {type_lifetime(object->type)}};
     if (!((uintptr_t)selector & SELECTOR_SLOT))
         found.lifetimes[1] = method_lifetime(method_of_selector(selector));
@@ -165,6 +164,6 @@ const Callee *interp_add_override(const void *selector, Object *object) {
         found.method = entry->needs_this ? interp_callee(entry->method, object->type)->method : entry->method;
     }
     const Callee *callee = publish(found);
-    errno = saved_errno;
+    last_error_set(saved_error);
     return callee;
 }

@@ -7,11 +7,11 @@
 #include "interp/callee.h"
 #include "interp/objects.h"
 #include "ir/builder.h"
+#include "platform/system.h"
 #include "runtime/method.h"
 #include "runtime/recorder.h"
 
 #include <alloca.h>
-#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -110,11 +110,11 @@ static __attribute__((noinline)) Word run_atomic(const Instruction *instruction,
 }
 
 static COLD void resolve_handle(Instruction *instruction, const Bytecode *bytecode) {
-    int saved_errno = errno;
+    int saved_error = last_error_get();
     instruction->wide.pointer =
         runtime_handle_value(&bytecode->handles[instruction->k], method_lifetime(bytecode->code.method));
     STORE_RELEASE(instruction->opcode, OP_CONSTANT);
-    errno = saved_errno;
+    last_error_set(saved_error);
 }
 
 static COLD void resolve_call(Instruction *instruction) {

@@ -4,12 +4,12 @@
 
 #include "interp/callee.h"
 #include "opt/opt.h"
+#include "platform/system.h"
 #include "runtime/collectible.h"
 #include "runtime/method.h"
 #include "runtime/thread.h"
 #include "types/name.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -108,7 +108,7 @@ static Bytecode *adopt(Bytecode *bytecode) {
 }
 
 static COLD Bytecode *translate_first(Method *method) {
-    int saved_errno = errno;
+    int saved_error = last_error_get();
     Bytecode *bytecode = translate_method(method, OPT_QUICK);
     if (!bytecode)
         runtime_throw_new("System.InvalidProgramException", "The method %s is too large to interpret.",
@@ -123,7 +123,7 @@ static COLD Bytecode *translate_first(Method *method) {
     }
     bytecode = method->bytecode;
     lock_release(&lock);
-    errno = saved_errno;
+    last_error_set(saved_error);
     return bytecode;
 }
 
@@ -147,19 +147,19 @@ static Bytecode *translate_again(Bytecode *failed) {
 const Bytecode *interp_promote(Bytecode *quick) {
     if (__atomic_exchange_n(&quick->is_hot, true, __ATOMIC_RELAXED))
         return NULL;
-    int saved_errno = errno;
+    int saved_error = last_error_get();
     Method *method = quick->code.method;
     Bytecode *hot = quick->has_failed ? translate_again(quick) : translate_method(method, OPT_HOT);
     if (hot) {
         hot->heat = quick->heat;
         STORE_RELEASE(method->bytecode, adopt(hot));
     }
-    errno = saved_errno;
+    last_error_set(saved_error);
     return hot;
 }
 
 const LoopEntry *interp_new_loop_entry(const Bytecode *quick, uint32_t header_index) {
-    int saved_errno = errno;
+    int saved_error = last_error_get();
     Optimiser *optimiser = take_optimiser(quick->code.method);
     IrFunction *function = optimise_method(optimiser, quick->code.method, OPT_QUICK);
     LoopEntry entry = {0};
@@ -176,18 +176,18 @@ const LoopEntry *interp_new_loop_entry(const Bytecode *quick, uint32_t header_in
     Lifetime *lifetime = method_lifetime(quick->code.method);
     lifetime_adopt(lifetime, (void *)entry.arguments, 0, free);
     LoopEntry *kept = entry.bytecode ? memcpy(runtime_allocate(lifetime, sizeof entry), &entry, sizeof entry) : NULL;
-    errno = saved_errno;
+    last_error_set(saved_error);
     return kept;
 }
 
 void interp_resolve_site(CallSite *site) {
-    int saved_errno = errno;
+    int saved_error = last_error_get();
     const void *code = runtime_compiled_code(site->method);
     if (code)
         STORE_RELEASE(site->code, code);
     else
         interp_bytecode_of(site->method);
-    errno = saved_errno;
+    last_error_set(saved_error);
 }
 
 typedef struct MethodHeat {

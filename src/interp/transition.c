@@ -1,21 +1,20 @@
 /* Calls that enter the interpreter from code, and calls that leave it. */
 #include "interp/callee.h"
 #include "interp/interp.h"
+#include "platform/system.h"
 #include "platform/trampoline.h"
 #include "runtime/call.h"
 #include "runtime/collectible.h"
 #include "runtime/tail_call.h"
 #include "types/sharing.h"
 
-#include <errno.h>
-
 static const Shape *canonical_shape(Method *canonical) {
-    int saved_errno = errno;
+    int saved_error = last_error_get();
     Error error;
     const Shape *shape = abi_method_shape(canonical, &error);
     if (!shape)
         runtime_throw_error(&error);
-    errno = saved_errno;
+    last_error_set(saved_error);
     return shape;
 }
 

@@ -1,6 +1,7 @@
 #include "metadata/packed.h"
 
 #include "platform/lock.h"
+#include "platform/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -44,7 +45,7 @@ Packed *packed_open(const uint8_t *bytes) {
     packed->chunks = (const uint8_t **)(packed + 1);
     packed->is_in_view = (bool *)(packed->chunks + count);
     /* Not zeroed, which would touch it. */
-    void *view = aligned_alloc(PACKED_ALIGNMENT, align_up(header->size + 1, PACKED_ALIGNMENT));
+    void *view = aligned_allocate(align_up(header->size + 1, PACKED_ALIGNMENT), PACKED_ALIGNMENT);
     if (!view)
         fatal("out of memory while asking for %u bytes", header->size);
     packed->view = (Bytes){view, header->size};
@@ -53,7 +54,7 @@ Packed *packed_open(const uint8_t *bytes) {
 
 void packed_close(Packed *packed) {
     if (packed)
-        free((void *)packed->view.data);
+        aligned_free((void *)packed->view.data);
     free(packed);
 }
 

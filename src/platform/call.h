@@ -30,7 +30,7 @@ void call_send_tail(const void *code, const CallRegisters *registers, const uint
                     CallResult *result);
 extern const uint8_t call_send_tail_return[];
 
-/* What a frame pointer points at. */
+/* What a frame pointer points at, or lies at a known distance from: see platform/unwind.h. */
 typedef struct MachineFrame {
     struct MachineFrame *caller;
     const void *return_address;

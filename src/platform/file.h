@@ -48,6 +48,8 @@ const char *file_cache_directory(Arena *arena, const char *folder, Error *error)
 const char *path_join(Arena *arena, const char *directory, const char *name);
 /* Absolute, with no symbolic link in it. NULL when there is no such file. */
 const char *path_resolve(Arena *arena, const char *path);
+/* Of the start that makes a path absolute; 0 for a relative one. */
+size_t path_root_length(const char *path);
 /* "." when the path has no directory. */
 const char *path_directory(Arena *arena, const char *path);
 /* The last component; it points into `path`. */

@@ -16,6 +16,11 @@ void pages_avoid_huge(void *start, size_t size);
 void *pages_resize(void *start, size_t old_size, size_t new_size);
 void pages_free(void *start, size_t size);
 
+/* The exception: these are the C heap's, which on some systems keeps aligned blocks apart. Not zeroed; NULL on failure.
+ * `size` is a multiple of `alignment`. */
+void *aligned_allocate(size_t size, size_t alignment);
+void aligned_free(void *memory);
+
 typedef struct MemoryLimits {
     uint64_t total;     /* the machine's memory, or the control group's limit when that is lower */
     bool is_restricted; /* by a control group */

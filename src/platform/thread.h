@@ -38,8 +38,18 @@ uint64_t clock_now(void);
 bool thread_wait(uint32_t *word, uint32_t expected, uint64_t deadline);
 void thread_wake(uint32_t *word, int32_t count);
 
-/* Stopping another thread wherever it is. The thread runs `handler`, with all its registers and its red zone saved on
- * its own stack above the handler's frame. */
+/* Stopping another thread wherever it is, which a system does in one of two ways. Either the thread soon runs
+ * `handler`, with all its registers and its red zone saved on its own stack above the handler's frame, and
+ * thread_request_stop gives NULL. Or the thread is suspended, and is as the Suspension says until thread_resume. */
+typedef uintptr_t StopTarget;
+
+typedef struct Suspension {
+    void *stack_top;
+    void *const *registers;
+    size_t register_count; /* in words */
+} Suspension;
+
 void thread_set_stop_handler(void (*handler)(void));
-void thread_allow_stops(void);
-void thread_request_stop(uint32_t id);
+StopTarget thread_allow_stops(void);
+const Suspension *thread_request_stop(StopTarget target);
+void thread_resume(StopTarget target);

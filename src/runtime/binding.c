@@ -4,15 +4,6 @@
 #include "runtime/method.h"
 #include "runtime/statics.h"
 
-/* The linker defines these around the section. */
-extern Binding first_binding[] __asm__("__start_kiln_bindings");
-extern Binding end_of_bindings[] __asm__("__stop_kiln_bindings");
-
-Binding *bindings_all(size_t *count) {
-    *count = (size_t)(end_of_bindings - first_binding);
-    return first_binding;
-}
-
 void *binding_resolve(const Binding *binding, Loader *loader, Error *error) {
     Type *type = loader_core_type(loader, binding->type, error);
     if (!type || binding->kind == BINDING_TYPE)

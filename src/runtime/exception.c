@@ -41,8 +41,9 @@ typedef struct Clause {
 static uint32_t thrown_count;
 static _Thread_local bool is_foreign_throw_next;
 
-void runtime_personality(void) {
-    UNREACHABLE();
+int runtime_personality(void) {
+    enum { CONTINUE_SEARCH = 1 };
+    return CONTINUE_SEARCH;
 }
 
 uint32_t runtime_exception_count(void) {
@@ -191,7 +192,7 @@ static _Noreturn void enter_handler(FrameCursor *cursor, const Clause *clause, O
     if (cursor->kind == FRAME_CATCH_ALL)
         machine_resume(&((CatchAllRecord *)cursor->record)->guard, exception, token);
     cursor->state.address = cursor->site->pad;
-    cursor->state.stack = (uint8_t *)cursor->state.stack + cursor->site->arguments_size;
+    cursor->state.stack = (uint8_t *)cursor->state.stack + cursor->site->layout.arguments_size;
     machine_resume(&cursor->state, exception, token);
 }
 
@@ -209,7 +210,7 @@ static _Noreturn __attribute__((noinline)) void unwind(Object *exception, Catche
     }
     ASSERT(catcher.region == NO_PARENT_REGION); /* the exception has been reported as unhandled */
     recorder_finish();
-    fault_abort();
+    fault_abort_for_exception();
 }
 
 static void raise_unhandled(void *exception) {

@@ -75,8 +75,9 @@ typedef int32_t CompiledFilter(FrameRecord *record, Object *exception);
 
 extern _Thread_local FrameRecord *runtime_frame_records;
 
-/* The personality of compiled functions. Nothing calls it: it only makes LLVM write the call-site tables. */
-void runtime_personality(void);
+/* The personality of compiled functions. It makes LLVM write the call-site tables. Only Windows calls it, for
+ * exceptions of its own, and it declines them. */
+int runtime_personality(void);
 
 typedef struct StackFrame {
     Method *method;     /* canonical when the code is shared; variants are left out */

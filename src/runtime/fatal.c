@@ -144,6 +144,8 @@ static const char *describe_fault(const Fault *fault) {
 
 /* For a function that has no frame, or none yet: the nearest caller that can be found. */
 static MachineState guess_caller(const Fault *fault) {
+    if (fault->caller.address)
+        return fault->caller;
     MachineFrame *frame = fault->state.frame;
     bool is_frame_sound = (void *)frame >= fault->state.stack && (uint8_t *)(frame + 1) <= thread_stack_bounds().high &&
                           (uintptr_t)frame % sizeof(void *) == 0;

@@ -11,14 +11,20 @@ void frames_start(FrameCursor *cursor) {
     cursor->is_state_visited = false;
 }
 
+/* The function's locals lie below it. */
+static MachineFrame *machine_frame(const FrameCursor *cursor) {
+    return (MachineFrame *)((uint8_t *)cursor->state.frame + cursor->site->layout.link_offset);
+}
+
 static void step_to_caller(FrameCursor *cursor) {
     MachineState *state = &cursor->state;
-    MachineFrame *frame = state->frame;
+    const FrameLayout *layout = &cursor->site->layout;
+    MachineFrame *frame = machine_frame(cursor);
     for (size_t i = 0; i < SAVED_REGISTER_COUNT; i++) {
-        if (cursor->site->saved_offsets[i])
-            state->saved[i] = *(const uint64_t *)((const uint8_t *)frame + cursor->site->saved_offsets[i]);
+        if (layout->saved_offsets[i])
+            state->saved[i] = *(const uint64_t *)((const uint8_t *)frame + layout->saved_offsets[i]);
     }
-    state->stack = (uint8_t *)frame + cursor->site->caller_stack_offset;
+    state->stack = (uint8_t *)frame + layout->caller_stack_offset;
     state->address = frame->return_address;
     state->frame = frame->caller;
     cursor->site = state->frame > frame ? return_site_find(state->address) : NULL;
@@ -48,8 +54,7 @@ bool frames_next(FrameCursor *cursor) {
             return next_record(cursor, UINTPTR_MAX);
         step_to_caller(cursor);
     }
-    /* A function's locals lie below its frame pointer. */
-    if (cursor->site && next_record(cursor, (uintptr_t)cursor->state.frame))
+    if (cursor->site && next_record(cursor, (uintptr_t)machine_frame(cursor)))
         return true;
     cursor->kind = cursor->site ? FRAME_MACHINE : FRAME_FOREIGN;
     cursor->record = cursor->filters;

@@ -4,6 +4,7 @@
 #include "metadata/packed.h"
 #include "platform/file.h"
 #include "platform/library.h"
+#include "platform/system.h"
 #include "runtime/binding.h"
 #include "runtime/collectible.h"
 #include "runtime/dispatch.h"
@@ -14,7 +15,6 @@
 #include "runtime/statics.h"
 #include "support/map.h"
 
-#include <errno.h>
 #include <string.h>
 
 #define LOAD_CONTEXT "System.Runtime.Loader.AssemblyLoadContext"
@@ -36,6 +36,7 @@ typedef struct Search {
     Text reasons;
     const char *module_directory; /* NULL when it is not to be searched */
     bool skips_system;
+    uint32_t path; /* a DllImportSearchPath */
 } Search;
 
 static void *open_packed(const NativeLibrary *library, Text *reasons) {
@@ -65,36 +66,25 @@ static void *open_program_library(Search *search, const char *name) {
             return open_embedded(library, &search->reasons);
         const char *path =
             library->path ? library->path : arena_format(&search->arena, "%s%s", runtime.base_directory, library->name);
-        return library_open(path, &search->reasons);
+        return library_open(path, search->path, &search->reasons);
     }
     return NULL;
 }
 
 static void *try_spelling(Search *search, const char *name) {
-    if (name[0] == '/')
-        return library_open(name, &search->reasons);
+    if (path_root_length(name))
+        return library_open(name, search->path, &search->reasons);
     void *library = open_program_library(search, name);
     if (!library && search->module_directory)
-        library = library_open(path_join(&search->arena, search->module_directory, name), &search->reasons);
-    return library || search->skips_system ? library : library_open(name, &search->reasons);
+        library =
+            library_open(path_join(&search->arena, search->module_directory, name), search->path, &search->reasons);
+    return library || search->skips_system ? library : library_open(name, search->path, &search->reasons);
 }
 
-static bool has_library_suffix(const char *name) {
-    const char *suffix = strstr(name, LIBRARY_SUFFIX);
-    return suffix && (suffix[strlen(LIBRARY_SUFFIX)] == '\0' || suffix[strlen(LIBRARY_SUFFIX)] == '.');
-}
-
-/* A name that has the suffix is tried as it is first, and one that lacks it last. */
 static void *try_spellings(Search *search, const char *name) {
-    if (name[0] == '/')
-        return try_spelling(search, name);
-    for (uint32_t spelling = 0; spelling < 4; spelling++) {
-        bool adds_prefix = spelling % 2 == 1;
-        bool adds_suffix = (spelling >= 2) == has_library_suffix(name);
-        if (adds_prefix && strchr(name, '/'))
-            continue;
-        void *library = try_spelling(search, arena_format(&search->arena, "%s%s%s", adds_prefix ? LIBRARY_PREFIX : "",
-                                                          name, adds_suffix ? LIBRARY_SUFFIX : ""));
+    Names spellings = library_spellings(&search->arena, name);
+    ARRAY_EACH (spelling, &spellings) {
+        void *library = try_spelling(search, *spelling);
         if (library)
             return library;
     }
@@ -104,6 +94,7 @@ static void *try_spellings(Search *search, const char *name) {
 /* `reasons` is set on failure. */
 static void *probe(const LibraryRequest *request, String **reasons) {
     Search search = {.skips_system = request->has_search_path && request->search_path == SEARCH_ASSEMBLY_DIRECTORY};
+    search.path = request->has_search_path ? request->search_path : 0;
     if (!request->has_search_path || request->search_path & SEARCH_ASSEMBLY_DIRECTORY) {
         const char *path = request->module->path;
         search.module_directory = path ? path_directory(&search.arena, path) : runtime.base_directory;
@@ -121,11 +112,9 @@ static void *probe(const LibraryRequest *request, String **reasons) {
 
 static _Noreturn void throw_not_found(String *name, String *reasons) {
     Text text = {0};
-    text_append(&text, "Unable to load shared library '");
+    text_append(&text, "Unable to load " LIBRARY_NOUN " '");
     runtime_append_string(&text, name);
-    text_append(&text,
-                "' or one of its dependencies. In order to help diagnose loading problems, consider using a tool "
-                "like strace. If you're using glibc, consider setting the LD_DEBUG environment variable: \n");
+    text_append(&text, "' or one of its dependencies" LIBRARY_ADVICE);
     runtime_append_string(&text, reasons);
     String *message = runtime_string_from_text(&text);
     Object *exception = runtime_new(bound_type(&not_found_constructor));
@@ -197,7 +186,7 @@ void *runtime_open_library(String *path, bool must_succeed) {
     Text text = {0};
     Text reasons = {0};
     runtime_append_string(&text, path);
-    void *library = text.size ? library_open(text_string(&text), &reasons) : NULL;
+    void *library = text.size ? library_open(text_string(&text), 0, &reasons) : NULL;
     text_free(&text);
     if (!library && must_succeed)
         throw_not_found(path, runtime_string_from_text(&reasons));
@@ -244,11 +233,17 @@ static void *find_imported_library(Method *method, const char *name) {
     return library;
 }
 
+static SymbolSuffix suffix_of(uint32_t flags) {
+    if (flags & MD_PINVOKE_NO_MANGLE)
+        return SUFFIX_NONE;
+    return (flags & MD_PINVOKE_CHAR_SET_MASK) >= MD_PINVOKE_CHAR_SET_UNICODE ? SUFFIX_WIDE : SUFFIX_ANSI;
+}
+
 void *runtime_bind_native(Method *method) {
     void *function = LOAD_ACQUIRE(method->native_target);
     if (function)
         return function;
-    int saved_errno = errno;
+    int saved_error = last_error_get();
     const MdImage *image = module_metadata(method_module(method));
     MdToken import = md_impl_map(image, method->token);
     const char *library = md_get_string(image, md_get(image, import, MD_IMPL_MAP_IMPORT_SCOPE), MD_MODULE_REF_NAME);
@@ -256,15 +251,17 @@ void *runtime_bind_native(Method *method) {
     if (!*symbol)
         symbol = method_name(method);
     function = icu_find_stand_in(library, symbol);
+    if (!function)
+        function = library_find_built_in(library, symbol);
     if (!function) {
         void *handle = find_imported_library(method, library);
         icu_prepare_import(library, handle);
-        function = library_find_symbol(handle, symbol);
+        function = library_find_import(handle, symbol, suffix_of(md_get(image, import, MD_IMPL_MAP_FLAGS)));
     }
     if (!function)
         runtime_throw_new("System.EntryPointNotFoundException",
-                          "Unable to find an entry point named '%s' in shared library '%s'.", symbol, library);
+                          "Unable to find an entry point named '%s' in " LIBRARY_NOUN " '%s'.", symbol, library);
     STORE_RELEASE(method->native_target, function);
-    errno = saved_errno;
+    last_error_set(saved_error);
     return function;
 }

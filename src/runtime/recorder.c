@@ -1,6 +1,7 @@
 #include "runtime/recorder.h"
 
 #include "platform/file.h"
+#include "platform/system.h"
 #include "platform/termination.h"
 #include "platform/thread.h"
 #include "profile/kiln_format.h"
@@ -11,7 +12,6 @@
 #include "types/name.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -193,20 +193,20 @@ void recorder_note_first_call(Counters *counters) {
     while (
         !__atomic_compare_exchange_n(&latest, &counters->earlier, counters, true, __ATOMIC_RELEASE, __ATOMIC_RELAXED))
         continue;
-    int saved_errno = errno;
+    int saved_error = last_error_get();
     if (recording.stop_at && !LOAD_ACQUIRE(is_written) && is_last_method(counted_method(counters)))
         stop();
-    errno = saved_errno;
+    last_error_set(saved_error);
 }
 
 static COLD SiteCounts *add_site(Counter *counter) {
-    int saved_errno = errno;
+    int saved_error = last_error_get();
     SiteCounts *site = memory_allocate(sizeof *site), *earlier = NULL;
     if (!__atomic_compare_exchange_n(&counter->site, &earlier, site, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
         free(site);
         site = earlier;
     }
-    errno = saved_errno;
+    last_error_set(saved_error);
     return site;
 }
 
@@ -244,7 +244,7 @@ void recorder_note_type(Counter *site, const Object *object) {
 void recorder_note_delegate(Counter *site, const Object *delegate) {
     if (!delegate)
         return;
-    int saved_errno = errno;
+    int saved_error = last_error_get();
     const void *entry = FIELD_OF(void *, delegate, auxiliary_pointer);
     if (!entry)
         entry = FIELD_OF(void *, delegate, code_pointer);
@@ -252,5 +252,5 @@ void recorder_note_delegate(Counter *site, const Object *delegate) {
     Method *method = added ? runtime_method_from_entry(entry) : NULL;
     if (method && probes_can_count(method))
         added->method = type_is_array(method->owner) ? method : method_variant(method, METHOD_DECLARED);
-    errno = saved_errno;
+    last_error_set(saved_error);
 }

@@ -1,17 +1,14 @@
 /* What the unwind tables say of a place where a call returns, in the executable or library that holds the runtime. */
 #pragma once
 
-#include "platform/call.h"
+#include "platform/unwind.h"
 
 typedef struct ReturnSite {
     const void *address;
     const void *function;                /* its start */
     const void *pad;                     /* NULL when the call has none */
     const struct CompiledRegion *region; /* the pad's */
-    uint32_t caller_stack_offset;        /* from the frame pointer */
-    uint32_t arguments_size;             /* pushed for the call, and not expected by the pad */
-    /* Where the function keeps its caller's MachineState.saved, from its frame pointer; 0 for what it leaves alone. */
-    int32_t saved_offsets[SAVED_REGISTER_COUNT];
+    FrameLayout layout;
     struct Method *method; /* for frame_decode to fill */
     struct ReturnSite *next;
 } ReturnSite;

@@ -3,6 +3,7 @@
 #include "gc/control.h"
 #include "ir/helpers.h"
 #include "platform/lock.h"
+#include "platform/system.h"
 #include "runtime/abort.h"
 #include "runtime/binding.h"
 #include "runtime/exception.h"
@@ -11,7 +12,6 @@
 #include "runtime/wait_handle.h"
 #include "support/array.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 BIND_TYPE(thread_type, "System.Threading.Thread");
@@ -260,11 +260,11 @@ static void end_foreign_thread(void *record) {
 
 /* Leaves it in the native state, where it is whenever it is not in a callback. */
 static COLD void attach_foreign_thread(void) {
-    int saved_errno = errno;
+    int saved_error = last_error_get();
     runtime_thread_attach(take_record(THREAD_BACKGROUND));
     thread_at_exit(end_foreign_thread, runtime_this_thread);
     gc_enter_native();
-    errno = saved_errno;
+    last_error_set(saved_error);
 }
 
 void runtime_enter_callback(void *frame) {

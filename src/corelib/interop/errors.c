@@ -1,10 +1,9 @@
 /* The last error, and the exceptions that stand for HRESULTs. */
 #include "corelib/corelib.h"
+#include "platform/system.h"
 #include "runtime/binding.h"
 #include "runtime/exception.h"
 #include "runtime/method.h"
-
-#include <errno.h>
 
 #define MARSHAL "System.Runtime.InteropServices.Marshal"
 #define STUB_HELPERS "System.StubHelpers.StubHelpers"
@@ -22,11 +21,11 @@ void corelib_set_last_error(int32_t error) {
 }
 
 void corelib_keep_system_error(void) {
-    last_error = errno;
+    last_error = last_error_get();
 }
 
 void corelib_clear_system_error(void) {
-    errno = 0;
+    last_error_set(0);
 }
 
 /* Only Windows has the structured exceptions that two of Marshal's methods ask about. */

@@ -31,7 +31,7 @@ void *corelib_find_symbol(void *library, const uint16_t *name, int32_t must_succ
     void *symbol = library_find_symbol(library, text_string(&text));
     Error error;
     if (!symbol)
-        error_set(&error, ERROR_ENTRY_POINT_NOT_FOUND, "Unable to find an entry point named '%s' in shared library.",
+        error_set(&error, ERROR_ENTRY_POINT_NOT_FOUND, "Unable to find an entry point named '%s' in " LIBRARY_NOUN ".",
                   text_string(&text));
     text_free(&text);
     if (!symbol && must_succeed)

@@ -4,6 +4,7 @@
 #include "corelib/loading/json.h"
 
 #include "platform/file.h"
+#include "platform/system.h"
 #include "runtime/delegate.h"
 
 #include <string.h>
@@ -141,7 +142,7 @@ int32_t loading_resolve_component(String *path, Object *receiver) {
     Text texts[LIST_COUNT] = {0};
     for (PathList list = LIST_ASSEMBLIES; list < LIST_COUNT; list++)
         ARRAY_EACH (item, &component.lists[list])
-            text_format(&texts[list], "%s:", *item);
+            text_format(&texts[list], "%s" PATH_LIST_SEPARATOR, *item);
     arena_free(&component.arena);
     const char *lists[LIST_COUNT];
     for (PathList list = LIST_ASSEMBLIES; list < LIST_COUNT; list++)

@@ -2,6 +2,7 @@
 #include "corelib/reflection/internal.h"
 
 #include "metadata/identity.h"
+#include "platform/system.h"
 #include "types/name.h"
 
 #include <string.h>
@@ -90,7 +91,7 @@ void reflection_write_location(Text *text, const Module *module) {
     }
     text_append(text, runtime.base_directory);
     if (module->culture)
-        text_format(text, "%s/", module->culture);
+        text_format(text, "%s" PATH_SEPARATOR, module->culture);
     text_format(text, "%s.dll", module->name);
 }
 

@@ -2,7 +2,6 @@
 
 #include CPU_SIGNAL_STATE_HEADER
 
-#include <elf.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -12,8 +11,6 @@
 
 /* The report may have to load the methods that it names. Pages that are never touched cost nothing. */
 enum { SPARE_STACK_SIZE = 256 * 1024 };
-
-extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
 
 static void (*fault_handler)(const Fault *fault);
 static _Thread_local void *spare_stack;
@@ -26,7 +23,7 @@ static void on_signal(int number, siginfo_t *information, void *context) {
         return;
     }
     fault_handler(&(Fault){number == SIGSEGV || number == SIGBUS, information->si_addr, signal_state(context),
-                           signal_leaf_return(context)});
+                           .leaf_return = signal_leaf_return(context)});
 }
 
 void fault_set_handler(void (*handler)(const Fault *fault)) {
@@ -78,6 +75,10 @@ void fault_abort(void) {
     abort();
 }
 
+void fault_abort_for_exception(void) {
+    fault_abort();
+}
+
 static void on_alarm(UNUSED int number) {
     fault_abort();
 }
@@ -96,20 +97,4 @@ void *fault_allocate(size_t size) {
     if (memory == MAP_FAILED)
         fatal("out of memory");
     return memory;
-}
-
-/* The first segment starts with the file's header. */
-const uint8_t *fault_unwind_index(void) {
-    const uint8_t *base = (const uint8_t *)&__ehdr_start;
-    const Elf64_Phdr *segments = (const Elf64_Phdr *)(base + __ehdr_start.e_phoff);
-    Elf64_Addr first = UINT64_MAX;
-    for (size_t i = 0; i < __ehdr_start.e_phnum; i++) {
-        if (segments[i].p_type == PT_LOAD)
-            first = MIN(first, segments[i].p_vaddr);
-    }
-    for (size_t i = 0; i < __ehdr_start.e_phnum; i++) {
-        if (segments[i].p_type == PT_GNU_EH_FRAME)
-            return base + (segments[i].p_vaddr - first);
-    }
-    return NULL;
 }

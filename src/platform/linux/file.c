@@ -7,7 +7,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -216,49 +215,11 @@ const char *file_cache_directory(Arena *arena, const char *folder, Error *error)
     return path_resolve(arena, path);
 }
 
-const char *path_join(Arena *arena, const char *directory, const char *name) {
-    size_t length = strlen(directory);
-    return arena_format(arena, "%s%s%s", directory, length && directory[length - 1] != '/' ? "/" : "", name);
-}
-
 const char *path_resolve(Arena *arena, const char *path) {
     char resolved[PATH_MAX];
     return realpath(path, resolved) ? arena_string(arena, resolved) : NULL;
 }
 
-const char *path_directory(Arena *arena, const char *path) {
-    const char *slash = strrchr(path, '/');
-    if (!slash)
-        return ".";
-    return slash == path ? "/" : arena_format(arena, "%.*s", (int)(slash - path), path);
-}
-
-const char *path_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-const char *path_stem(Arena *arena, const char *path) {
-    char *stem = arena_string(arena, path_name(path));
-    char *dot = strrchr(stem, '.');
-    if (dot && dot != stem)
-        *dot = '\0';
-    return stem;
-}
-
-const char *path_symbols(Arena *arena, const char *path) {
-    return arena_format(arena, "%.*s%s.pdb", (int)(path_name(path) - path), path, path_stem(arena, path));
-}
-
-bool path_stays_inside(const char *path) {
-    for (const char *dots = path; (dots = strstr(dots, "..")); dots++) {
-        if ((dots == path || dots[-1] == '/') && (!dots[2] || dots[2] == '/'))
-            return false;
-    }
-    return *path != '/';
-}
-
-bool path_has_extension(const char *path, const char *extension) {
-    size_t length = strlen(path), extension_length = strlen(extension);
-    return length > extension_length && !strcasecmp(path + length - extension_length, extension);
+size_t path_root_length(const char *path) {
+    return *path == '/';
 }

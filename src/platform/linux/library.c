@@ -13,7 +13,28 @@
 #define LIBC_SO "libc.so" /* which musl takes for itself */
 #endif
 
-void *library_open(const char *path, Text *reason) {
+static bool has_library_suffix(const char *name) {
+    const char *suffix = strstr(name, LIBRARY_SUFFIX);
+    return suffix && (suffix[strlen(LIBRARY_SUFFIX)] == '\0' || suffix[strlen(LIBRARY_SUFFIX)] == '.');
+}
+
+/* A name that has the suffix is tried as it is first, and one that lacks it last. */
+Names library_spellings(Arena *arena, const char *name) {
+    Names spellings = {0};
+    if (name[0] == '/')
+        ARRAY_PUSH(arena, &spellings, name);
+    for (uint32_t spelling = 0; name[0] != '/' && spelling < 4; spelling++) {
+        bool adds_prefix = spelling % 2 == 1;
+        bool adds_suffix = (spelling >= 2) == has_library_suffix(name);
+        if (!adds_prefix || !strchr(name, '/'))
+            ARRAY_PUSH(
+                arena, &spellings,
+                arena_format(arena, "%s%s%s", adds_prefix ? "lib" : "", name, adds_suffix ? LIBRARY_SUFFIX : ""));
+    }
+    return spellings;
+}
+
+void *library_open(const char *path, UNUSED uint32_t search_path, Text *reason) {
     /* Programs say "libc", and libc.so is only a linker script. */
     void *library = dlopen(strcmp(path, "libc") == 0 ? LIBC_SO : path, RTLD_LAZY);
     if (!library)
@@ -38,7 +59,7 @@ void *library_open_bytes(const char *name, Bytes bytes, Text *reason) {
     if (file >= 0 && write_all(file, bytes)) {
         char path[32];
         snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-        library = library_open(path, reason);
+        library = library_open(path, 0, reason);
     } else {
         text_format(reason, "%s: %s\n", name, strerror(errno));
     }
@@ -49,6 +70,14 @@ void *library_open_bytes(const char *name, Bytes bytes, Text *reason) {
 
 void *library_find_symbol(void *library, const char *name) {
     return dlsym(library, name);
+}
+
+void *library_find_import(void *library, const char *name, UNUSED SymbolSuffix suffix) {
+    return dlsym(library, name);
+}
+
+void *library_find_built_in(UNUSED const char *library, UNUSED const char *name) {
+    return NULL;
 }
 
 bool library_close(void *library) {

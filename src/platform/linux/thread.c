@@ -213,19 +213,25 @@ void thread_set_stop_handler(void (*handler)(void)) {
     ASSERT(sigaction(STOP_SIGNAL, &action, NULL) == 0);
 }
 
-void thread_allow_stops(void) {
+StopTarget thread_allow_stops(void) {
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, STOP_SIGNAL);
     pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+    return thread_id();
 }
 
-void thread_request_stop(uint32_t id) {
+const Suspension *thread_request_stop(StopTarget target) {
     int saved_errno = errno;
-    while (syscall(SYS_tgkill, getpid(), id, STOP_SIGNAL) != 0) {
+    while (syscall(SYS_tgkill, getpid(), (pid_t)target, STOP_SIGNAL) != 0) {
         if (errno != EAGAIN) /* the user's queue of signals is full */
             fatal("a thread ended while it was running managed code");
         sched_yield();
     }
     errno = saved_errno;
+    return NULL;
+}
+
+void thread_resume(UNUSED StopTarget target) {
+    UNREACHABLE();
 }

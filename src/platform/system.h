@@ -1,0 +1,10 @@
+/* Chooses the system's folder, whose system.h has its spellings and these two functions:
+ *
+ *     int last_error_get(void)
+ *     void last_error_set(int error)
+ *
+ * The last error is what a P/Invoke leaves for managed code to fetch with another call, so the runtime preserves it
+ * wherever it may run between the two. It is errno on Unix, and other comments call it that. */
+#pragma once
+
+#include "platform/linux/system.h"
