@@ -22,15 +22,12 @@ static void add_row(ImageWriter *writer, TableRows *rows, uint64_t hash, const c
 
 /* At most two thirds full, so that a miss is quick too. */
 static const char *write_table(ImageWriter *writer, const TableRows *rows, ImageTable *table) {
-    uint64_t capacity = 1;
-    while (capacity <= rows->count + rows->count / 2)
-        capacity *= 2;
-    table->mask = capacity - 1;
+    uint64_t capacity = table->capacity = rows->count + rows->count / 2 + 1;
     const TableRow **places = ARENA_ARRAY(writer->arena, const TableRow *, capacity);
     ARRAY_EACH (row, rows) {
-        uint64_t i = row->hash & table->mask;
+        uint64_t i = image_first_place(row->hash, capacity);
         while (places[i])
-            i = (i + 1) & table->mask;
+            i = image_next_place(i, capacity);
         places[i] = row;
     }
     const char *symbol = assembly_define_local(&writer->assembly, SECTION_CONSTANTS, sizeof(ImageEntry));
@@ -167,7 +164,8 @@ static const char *write_keys(ImageWriter *writer) {
 static bool expects_interpreting(const ImageWriter *writer) {
     ARRAY_EACH (item, &writer->stubs.items) {
         const Method *method = *item;
-        if (!is_rarely_run(method) && !md_body_is_trimmed(module_metadata(method_module(method)), method->token))
+        if (!is_rarely_run(writer->compilation->options, NULL, method) &&
+            !md_body_is_trimmed(module_metadata(method_module(method)), method->token))
             return true;
     }
     return !writer->compilation->compiled.count;

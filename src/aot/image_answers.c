@@ -134,9 +134,9 @@ const char *image_write_answers(ImageWriter *writer, uint64_t *capacity) {
     const Answer **places = ARENA_ARRAY(writer->arena, const Answer *, *capacity);
     ARRAY_EACH (item, &answers.all.items) {
         const Answer *answer = *item;
-        uint64_t i = answer->hash % *capacity;
+        uint64_t i = image_first_place(answer->hash, *capacity);
         while (places[i])
-            i = (i + 1) % *capacity;
+            i = image_next_place(i, *capacity);
         places[i] = answer;
     }
     const char *symbol = assembly_define_local(&writer->assembly, SECTION_CONSTANTS, sizeof(ImageAnswer));

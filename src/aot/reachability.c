@@ -208,9 +208,12 @@ static void scan_handle(Search *search, const IrHandle *handle, uint8_t heat) {
 
 static void scan_instruction(Search *search, const IrFunction *function, const IrInstruction *instruction,
                              uint8_t heat) {
+    const AotOptions *options = search->compilation->options;
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         const IrValueInfo *operand = ir_value(function, instruction->operands[i]);
         if (operand->kind != VALUE_HANDLE)
+            continue;
+        if (operand->handle->kind == HANDLE_METHOD && is_rarely_run(options, function->method, operand->handle->method))
             continue;
         scan_handle(search, operand->handle, heat);
         if (operand->handle->kind == HANDLE_TYPE && operand->handle->type->kind == TYPE_ARRAY)
@@ -219,12 +222,12 @@ static void scan_instruction(Search *search, const IrFunction *function, const I
     switch (instruction->operation) {
     case IR_CALL:
         note_method(search, instruction->method);
-        if (search->compilation->options->drops_il || !is_rarely_run(instruction->method))
+        if (!is_rarely_run(options, function->method, instruction->method))
             reach_method(search, instruction->method, heat);
         break;
     case IR_FIND_VIRTUAL:
     case IR_FIND_DYNAMIC:
-        if (instruction->method)
+        if (instruction->method && !is_rarely_run(options, function->method, instruction->method))
             reach_virtual_method(search, instruction->method, heat);
         break;
     case IR_NEW:
@@ -413,7 +416,7 @@ bool find_reachable(Compilation *compilation, Error *error) {
     search.interop = (InteropStubs){.context = &search, .reach = reach_interop_stub};
     /* An executable's runtime calls some of these at other times than that of `kiln run` does. */
     search.leeway = 1;
-    bool has_roots = reach_runtime_roots(&search, &compilation->loader.loader, error);
+    bool has_roots = reach_runtime_roots(&search, &compilation->loader.loader, compilation->options, error);
     search.leeway = 0;
     if (has_roots) {
         run_queues(&search);

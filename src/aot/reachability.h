@@ -15,7 +15,7 @@ void reach_objects_of(Search *search, Type *type);
 void reach_class_constructor(Search *search, Type *type);
 
 /* roots.c: what the runtime's own C calls and allocates. Fails when CoreLib lacks something that the runtime needs. */
-MUST_USE bool reach_runtime_roots(Search *search, Loader *loader, Error *error);
+MUST_USE bool reach_runtime_roots(Search *search, Loader *loader, const AotOptions *options, Error *error);
 
 /* guesses.c */
 void guess_from_typeof(Search *search, Type *type);

@@ -1,7 +1,10 @@
 #include "aot/reachability.h"
 
 #include "aot/heat.h"
-#include "runtime/binding.h"
+#include "aot/rarely_run.h"
+#include "metadata/tables.h"
+
+#include <string.h>
 
 #define AS_NAME(id, name) name,
 static const char *const fault_names[] = {IR_FAULTS(AS_NAME)};
@@ -55,11 +58,29 @@ static bool reach_default_constructor(Search *search, Loader *loader, const char
     return true;
 }
 
-bool reach_runtime_roots(Search *search, Loader *loader, Error *error) {
+/* The runtime makes exceptions by name, and otherwise leaves their constructors to the interpreter. */
+static void reach_exceptions(Search *search, Loader *loader) {
+    const MdImage *corelib = module_metadata(loader->corelib);
+    MD_EACH (token, md_all_rows(corelib, MD_TABLE_TYPE_DEF)) {
+        if (!strstr(md_type_name(corelib, token).name, "Exception"))
+            continue;
+        Error ignored;
+        Type *type = type_from_definition(loader->corelib, token, &ignored);
+        if (!type || !type_load(type, &ignored) || !type_find_ancestor(type, loader_known(loader, KNOWN_EXCEPTION)) ||
+            !type_default_constructor(type))
+            continue;
+        reach_objects_of(search, type);
+        reach_method(search, type_default_constructor(type), HEAT_COLD);
+    }
+}
+
+bool reach_runtime_roots(Search *search, Loader *loader, const AotOptions *options, Error *error) {
+    if (options->drops_il)
+        reach_exceptions(search, loader);
     size_t count;
     const Binding *bindings = bindings_all(&count);
     for (size_t i = 0; i < count; i++)
-        if (!reach_binding(search, loader, &bindings[i], error))
+        if (!is_rarely_bound(options, &bindings[i]) && !reach_binding(search, loader, &bindings[i], error))
             return false;
     for (size_t i = 0; i < COUNT_OF(fault_names); i++)
         if (!reach_default_constructor(search, loader, fault_names[i], error))

@@ -12,7 +12,7 @@ typedef bool Matches(const void *candidate, uint64_t hash, const void *wanted);
 static const Image *image(void) {
     static const ImageEntry no_entry;
     static const Image empty = {
-        .types = {&no_entry, 0}, .methods = {&no_entry, 0}, .literals = {&no_entry, 0}, .code = {&no_entry, 0}};
+        .types = {&no_entry, 1}, .methods = {&no_entry, 1}, .literals = {&no_entry, 1}, .code = {&no_entry, 1}};
     return runtime.program->image ? runtime.program->image : &empty;
 }
 
@@ -26,7 +26,7 @@ static const ImageAnswer *find_answer(ImageQuestion question, uint64_t subject) 
     uint64_t hash = image_question_hash(question, subject), capacity = image()->answer_capacity;
     if (!capacity)
         return NULL;
-    for (uint64_t i = hash % capacity; answers[i].hash; i = i + 1 < capacity ? i + 1 : 0)
+    for (uint64_t i = image_first_place(hash, capacity); answers[i].hash; i = image_next_place(i, capacity))
         if (answers[i].hash == hash)
             return &answers[i];
     return NULL;
@@ -45,7 +45,8 @@ bool image_ask_number(ImageQuestion question, uint64_t subject, uint32_t *number
 }
 
 static void *find(const ImageTable *table, uint64_t hash, Matches *matches, const void *wanted) {
-    for (uint64_t i = hash & table->mask; table->entries[i].target; i = (i + 1) & table->mask) {
+    for (uint64_t i = image_first_place(hash, table->capacity); table->entries[i].target;
+         i = image_next_place(i, table->capacity)) {
         const ImageEntry *entry = &table->entries[i];
         if (entry->check == hash >> 32 && matches(image_follow(&entry->target), hash, wanted))
             return image_follow(&entry->target);

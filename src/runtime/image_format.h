@@ -11,7 +11,16 @@ static inline void *image_follow(const Relative *relative) {
     return (uint8_t *)relative + *relative;
 }
 
-/* An open-addressed table: probing starts at `hash & mask`, and a zero target ends it. */
+/* The tables are open-addressed, and of any capacity. */
+static inline uint64_t image_first_place(uint64_t hash, uint64_t capacity) {
+    return (uint32_t)hash * capacity >> 32;
+}
+
+static inline uint64_t image_next_place(uint64_t place, uint64_t capacity) {
+    return place + 1 < capacity ? place + 1 : 0;
+}
+
+/* A zero target ends a search. */
 typedef struct ImageEntry {
     uint32_t check; /* the hash's upper half */
     Relative target;
@@ -19,7 +28,7 @@ typedef struct ImageEntry {
 
 typedef struct ImageTable {
     const ImageEntry *entries;
-    uint64_t mask;
+    uint64_t capacity;
 } ImageTable;
 
 /* A key says how to ask the loader for a type or a method, which therefore need not be prebuilt. It is an index into
@@ -69,8 +78,7 @@ typedef enum ImageQuestion {
     QUESTION_INTERFACE_CALL,    /* of an image_call_subject: the entry point */
 } ImageQuestion;
 
-/* Spares the loader a visit to metadata. Any answer may be missing. They form an open-addressed table: probing starts
- * at the hash modulo the capacity, and a zero hash ends it. */
+/* Spares the loader a visit to metadata. Any answer may be missing. A zero hash ends a search. */
 typedef struct ImageAnswer {
     uint64_t hash; /* see image_question_hash */
     Relative target;

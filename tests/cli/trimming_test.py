@@ -81,6 +81,13 @@ def test_size_accounts_for_every_byte(folder):
     assert_refuses(kiln("size", folder / "cut"), 1, "not an executable that this kiln has built")
 
 
+def test_hello_world_is_small_when_fully_trimmed(folder):
+    output = folder / "hello"
+    assert_prints(kiln("build", compile_program(HELLO), "-o", output, "--trim", "full"), "")
+    assert_prints(execute([output], 60), "Hello, world!\n")
+    assert output.stat().st_size <= 3_500_000
+
+
 def test_without_the_interpreter_what_is_missing_is_listed_and_named(folder):
     dll, output = copy_fixture("trimming/late_instantiation.cs", folder / "input"), folder / "late"
     outcome = kiln("build", dll, "-o", output, "--no-interpreter")

@@ -123,11 +123,23 @@ static const Intrinsic *find_feature_switch(const IrEnvironment *environment, Me
     return setting && !strcasecmp(setting, "false") ? &always_false : NULL;
 }
 
+/* Nothing can enable a source that is switched off. The code behind this test is a quarter of a small program. */
+static bool asks_unsupported_source(const IrEnvironment *environment, const Method *method) {
+    if (!environment->find_setting || strcmp(method_name(method), "IsEnabled") != 0 ||
+        strcmp(md_type_name(module_metadata(method_module(method)), method->owner->token).name, "EventSource") != 0)
+        return false;
+    const char *setting =
+        environment->find_setting(environment->context, "System.Diagnostics.Tracing.EventSource.IsSupported");
+    return setting && !strcasecmp(setting, "false");
+}
+
 static const Intrinsic *find_intrinsic(const IrEnvironment *environment, Method *method, const Signature *signature) {
     Module *module = method_module(method);
     bool is_core = module == module->loader->corelib;
     if (method->kind != METHOD_DECLARED || (!is_core && !module->is_framework))
         return NULL;
+    if (is_core && asks_unsupported_source(environment, method))
+        return &always_false;
     const Intrinsic *intrinsic = is_core ? find_core_intrinsic(method, signature) : NULL;
     return intrinsic ? intrinsic : find_feature_switch(environment, method, signature);
 }
