@@ -72,13 +72,33 @@ static bool read_profiles(Compilation *compilation, AotSummary *summary, Error *
     return true;
 }
 
+/* A build does without a cache that it cannot use. */
+static void close_cache(const Compilation *compilation) {
+    const AotOptions *options = compilation->options;
+    Cache *cache = compilation->cache;
+    Error *problem = &cache->problem;
+    if (problem->kind) {
+        Error warning;
+        error_set(&warning, problem->kind, "the cache was not %s: %s", cache->folder ? "added to" : "used",
+                  problem->message);
+        error_set_detail(&warning, "%s", problem->detail);
+        options->reporter.warning(options->reporter.context, options->output, NULL, &warning);
+    }
+    cache_close(cache);
+}
+
 static bool run_phases(Compilation *compilation, AotSummary *summary, Error *error) {
     compilation->scratch_directory = file_make_temporary_directory(&compilation->arena, error);
     if (!compilation->scratch_directory)
         return false;
+    compilation->cache = ARENA_NEW(&compilation->arena, Cache);
+    Error unusable;
+    if (compilation->options->use_cache && !cache_open(compilation->cache, &unusable))
+        compilation->cache->problem = unusable;
     bool is_built = read_profiles(compilation, summary, error) && find_reachable(compilation, error) &&
                     compile_methods(compilation, summary, error) && write_image(compilation, error) &&
                     link_executable(compilation, error);
+    close_cache(compilation);
     file_remove(compilation->scratch_directory);
     summary->output_size = is_built ? file_size(compilation->options->output) : 0;
     return is_built;

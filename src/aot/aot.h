@@ -26,6 +26,16 @@ typedef struct AotReporter {
     void (*warning)(void *context, const char *assembly_path, const char *member, const Error *error);
 } AotReporter;
 
+/* What outlives a crash of the build, so that the next attempt can leave out the method that caused it. */
+typedef struct AotCrashes {
+    uint64_t current; /* the hash of the method that kiln is translating, or 0 */
+    uint32_t count;
+    uint64_t methods[16];
+} AotCrashes;
+
+/* After a crash. Returns whether another attempt could get further. */
+bool aot_note_crash(AotCrashes *crashes);
+
 typedef struct AotOptions {
     const char *output;
     const char *library_directory; /* holds RID/libkiln_runtime.a */
@@ -43,6 +53,7 @@ typedef struct AotOptions {
     bool debug_information;
     bool use_cache;
     uint32_t jobs;
+    AotCrashes *crashes; /* may be NULL */
     AotReporter reporter;
 } AotOptions;
 

@@ -6,14 +6,17 @@
  * apart from the rest, so that the rest does not disturb it.
  *
  * What a profile lists is chunked apart too, and comes first in the executable: the optimised code together, and then
- * the chunks that start-up needs, in the order that it needs them. The image's data follows the order of the code. */
+ * the chunks that start-up needs, in the order that it needs them. The image's data follows the order of the code.
+ *
+ * When a chunk fails, each of its methods is tried alone. Those that fail again are left to the interpreter, and the
+ * chunks are cut anew. So a worker that is killed by chance does not change the output. */
 #include "aot/compilation.h"
 
+#include "aot/faults.h"
 #include "aot/workers.h"
 #include "platform/file.h"
 #include "platform/process.h"
 #include "support/hash.h"
-#include "types/name.h"
 
 #include <inttypes.h>
 
@@ -25,19 +28,22 @@ typedef struct Chunk {
     uint32_t count;
     size_t weight;
     uint32_t first_use; /* the earliest of its methods' */
-    const char *path;
+    Digest key;
+    const char *path; /* of its object, in the scratch folder */
+    const char *failure;
 } Chunk;
 
 typedef ARRAY(Chunk) Chunks;
 
-typedef struct TierWork {
+/* Chunks of one tier that need compiling. */
+typedef struct Batch {
     Compilation *compilation;
     Tier tier;
-    Chunks chunks;    /* those that are not cached */
+    Chunks chunks;
     Codegen *codegen; /* a worker's */
     uint32_t *done;
     uint32_t total;
-} TierWork;
+} Batch;
 
 /* An assembly that is missing now may be supplied by the program's own resolver, so its users are interpreted. */
 static bool is_chosen(const AotOptions *options, const Reached *reached) {
@@ -70,9 +76,15 @@ static int compare_methods(const void *left, const void *right) {
     return 0;
 }
 
-static void choose_methods(Compilation *compilation) {
+static bool choose_methods(Compilation *compilation, Error *error) {
+    compilation->compiled = (ReachedList){0};
     ARRAY_EACH (item, &compilation->reached) {
         Reached *reached = *item;
+        if (reached->has_crashed && !faults_give_up(compilation, reached, "kiln crashed while translating it", error))
+            return false;
+        reached->has_crashed = false;
+        if (!reached->function)
+            continue;
         if (is_chosen(compilation->options, reached)) {
             reached->first_use = guide_first_use(&compilation->guide, reached->method);
             ARRAY_PUSH(&compilation->arena, &compilation->compiled, reached);
@@ -83,6 +95,7 @@ static void choose_methods(Compilation *compilation) {
     }
     if (compilation->compiled.count)
         qsort(compilation->compiled.items, compilation->compiled.count, sizeof(Reached *), compare_methods);
+    return true;
 }
 
 static bool ends_chunk(const Reached *reached, const Reached *next) {
@@ -133,59 +146,81 @@ static bool describe_compiler(Compilation *compilation, Text *description, Error
     return true;
 }
 
-static void name_chunk(Compilation *compilation, const char *directory, Text *description, Chunk *chunk) {
+static void name_chunk(Compilation *compilation, Text *description, Chunk *chunk) {
     size_t common_size = description->size;
     text_append_char(description, (char)chunk->methods[0]->tier);
     for (uint32_t i = 0; i < chunk->count; i++)
         codegen_describe(description, chunk->methods[i]->function, chunk->methods[i]->tier);
-    Digest digest = hash_digest(description->data, description->size);
+    chunk->key = hash_digest(description->data, description->size);
     chunk->weight = description->size;
-    chunk->path =
-        arena_format(&compilation->arena, "%s/%016" PRIx64 "%016" PRIx64 ".o", directory, digest.high, digest.low);
+    chunk->path = arena_format(&compilation->arena, "%s/%016" PRIx64 "%016" PRIx64 ".o", compilation->scratch_directory,
+                               chunk->key.high, chunk->key.low);
     text_truncate(description, common_size);
 }
 
-static bool make_chunks(Compilation *compilation, TierWork *tiers, AotSummary *summary, Error *error) {
-    const char *directory = compilation->options->use_cache
-                                ? file_cache_directory(&compilation->arena, "objects", error)
-                                : compilation->scratch_directory;
-    Text description = {0};
-    if (!directory || !describe_compiler(compilation, &description, error))
-        return false;
+static bool write_object(const Chunk *chunk, const Text *object, Error *error) {
+    return file_write(chunk->path, (Bytes){(const uint8_t *)object->data, object->size}, FILE_PLAIN, error);
+}
+
+/* Names the objects, and lists the chunks whose objects are neither in the cache nor left from an earlier round. */
+static bool find_missing(Compilation *compilation, Chunks *missing, AotSummary *summary, Error *error) {
+    Text description = {0}, object = {0};
+    bool is_going = describe_compiler(compilation, &description, error);
     Chunks chunks = cut_chunks(compilation);
-    ARRAY_EACH (chunk, &chunks) {
-        name_chunk(compilation, directory, &description, chunk);
+    for (Chunk *chunk = chunks.items; is_going && chunk < chunks.items + chunks.count; chunk++) {
+        name_chunk(compilation, &description, chunk);
         ARRAY_PUSH(&compilation->arena, &compilation->objects, chunk->path);
-        if (file_size(chunk->path))
+        if (file_exists(chunk->path))
+            continue;
+        if (cache_read(compilation->cache, CACHE_OBJECTS, chunk->key, &object)) {
+            is_going = write_object(chunk, &object, error);
             summary->cached_methods += chunk->count;
-        else
-            ARRAY_PUSH(&compilation->arena, &tiers[chunk->methods[0]->tier].chunks, *chunk);
+        } else {
+            ARRAY_PUSH(&compilation->arena, missing, *chunk);
+        }
     }
     text_free(&description);
-    return true;
+    text_free(&object);
+    return is_going;
 }
 
 static bool compile_chunk(void *context, uint32_t index, Error *error) {
-    TierWork *work = context;
-    Compilation *compilation = work->compilation;
-    if (!work->codegen)
-        work->codegen = codegen_start((CodegenOptions){compilation->target, compilation->cpu, work->tier}, error);
-    if (!work->codegen)
+    Batch *batch = context;
+    Compilation *compilation = batch->compilation;
+    if (!batch->codegen)
+        batch->codegen = codegen_start((CodegenOptions){compilation->target, compilation->cpu, batch->tier}, error);
+    if (!batch->codegen)
         return false;
-    const Chunk *chunk = &work->chunks.items[index];
+    const Chunk *chunk = &batch->chunks.items[index];
     IrFunction **functions = ARENA_ARRAY(&compilation->arena, IrFunction *, chunk->count);
-    for (uint32_t i = 0; i < chunk->count; i++)
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        faults_inject("KILN_FAIL_LLVM", chunk->methods[i]->method);
         functions[i] = chunk->methods[i]->function;
+    }
     Text object = {0};
-    bool is_done = codegen_compile(work->codegen, functions, chunk->count, &object, error) &&
-                   file_write(chunk->path, (Bytes){(const uint8_t *)object.data, object.size}, FILE_PLAIN, error);
+    bool is_compiled = codegen_compile(batch->codegen, functions, chunk->count, &object, error);
+    if (!is_compiled)
+        error->kind = ERROR_INTERNAL;
+    bool is_done = is_compiled && (!chunk->path || write_object(chunk, &object, error));
     text_free(&object);
     return is_done;
 }
 
-static void report_chunk(void *context) {
-    const TierWork *work = context;
-    compilation_progress(work->compilation, "Compiling", ++*work->done, work->total);
+static void note_success(void *context, uint32_t index) {
+    const Batch *batch = context;
+    const Chunk *chunk = &batch->chunks.items[index];
+    Bytes object;
+    Error unreadable; /* which the linker will report */
+    if (chunk->path && file_map(chunk->path, &object, &unreadable)) {
+        cache_write(batch->compilation->cache, CACHE_OBJECTS, chunk->key, object);
+        file_unmap(object);
+    }
+    compilation_progress(batch->compilation, "Compiling", ++*batch->done, batch->total);
+}
+
+static void note_failure(void *context, uint32_t index, const char *reason) {
+    const Batch *batch = context;
+    batch->chunks.items[index].failure = arena_string(&batch->compilation->arena, reason);
 }
 
 static int heavier_first(const void *left, const void *right) {
@@ -194,41 +229,60 @@ static int heavier_first(const void *left, const void *right) {
     return (a < b) - (a > b);
 }
 
-/* The heaviest go first, so that no worker is left alone with one at the end. */
-static bool run_tier(TierWork *work, Error *error) {
-    if (!work->chunks.count)
-        return true;
-    qsort(work->chunks.items, work->chunks.count, sizeof(Chunk), heavier_first);
-    Jobs jobs = {.context = work, .count = work->chunks.count, .run = compile_chunk, .finished = report_chunk};
-    uint32_t failed;
-    if (workers_run(&jobs, work->compilation->options->jobs, &failed, error))
-        return true;
-    if (failed < jobs.count && error->kind == ERROR_TOOL) {
-        const Chunk *chunk = &work->chunks.items[failed];
-        Text name = {0};
-        method_write_name(&name, chunk->methods[0]->method);
-        error_set_detail(error, "while compiling %u methods, from %s", chunk->count, text_string(&name));
-        text_free(&name);
+/* Leaves in `chunks` those that failed. The heaviest go first, so that no worker is left alone with one at the end. */
+static bool compile_chunks(Compilation *compilation, Chunks *chunks, Error *error) {
+    if (chunks->count)
+        qsort(chunks->items, chunks->count, sizeof(Chunk), heavier_first);
+    Chunks failed = {0};
+    uint32_t done = 0;
+    for (Tier tier = 0; tier < TIER_COUNT; tier++) {
+        Batch batch = {.compilation = compilation, .tier = tier, .done = &done, .total = chunks->count};
+        ARRAY_EACH (chunk, chunks)
+            if (chunk->methods[0]->tier == tier)
+                ARRAY_PUSH(&compilation->arena, &batch.chunks, *chunk);
+        Jobs jobs = {&batch, batch.chunks.count, compile_chunk, note_success, note_failure};
+        if (!workers_run(&jobs, compilation->options->jobs, error))
+            return false;
+        ARRAY_EACH (chunk, &batch.chunks)
+            if (chunk->failure)
+                ARRAY_PUSH(&compilation->arena, &failed, *chunk);
     }
-    return false;
+    *chunks = failed;
+    return true;
+}
+
+static bool drop_culprits(Compilation *compilation, const Chunks *failed, Error *error) {
+    Chunks suspects = {0};
+    ARRAY_EACH (chunk, failed)
+        for (uint32_t i = 0; i < chunk->count; i++)
+            ARRAY_PUSH(&compilation->arena, &suspects, (Chunk){.methods = chunk->methods + i, .count = 1});
+    if (!compile_chunks(compilation, &suspects, error))
+        return false;
+    ARRAY_EACH (culprit, &suspects)
+        if (!faults_give_up(compilation, culprit->methods[0], culprit->failure, error))
+            return false;
+    return true;
 }
 
 bool compile_methods(Compilation *compilation, AotSummary *summary, Error *error) {
-    choose_methods(compilation);
-    summary->compiled_methods = compilation->compiled.count;
-    if (!compilation->compiled.count)
-        return true;
-    TierWork tiers[TIER_COUNT] = {0};
-    if (!make_chunks(compilation, tiers, summary, error))
-        return false;
-    uint32_t done = 0;
-    uint32_t total = tiers[TIER_OPTIMISED].chunks.count + tiers[TIER_QUICK].chunks.count;
-    for (Tier tier = 0; tier < TIER_COUNT; tier++) {
-        TierWork *work = &tiers[tier];
-        *work =
-            (TierWork){.compilation = compilation, .tier = tier, .chunks = work->chunks, .done = &done, .total = total};
-        if (!run_tier(work, error))
+    enum { MOST_ROUNDS = 4, MOST_FAILED_CHUNKS = 256 };
+    uint32_t other_objects = compilation->objects.count;
+    for (uint32_t round = 1;; round++) {
+        Chunks chunks = {0};
+        compilation->objects.count = other_objects;
+        if (!choose_methods(compilation, error))
+            return false;
+        summary->compiled_methods = compilation->compiled.count;
+        if (!compilation->compiled.count)
+            return true;
+        if (!find_missing(compilation, &chunks, summary, error) || !compile_chunks(compilation, &chunks, error))
+            return false;
+        if (!chunks.count)
+            return true;
+        if (round == MOST_ROUNDS || chunks.count > MOST_FAILED_CHUNKS)
+            return error_set(error, ERROR_INTERNAL, "generating code fails again and again: %s",
+                             chunks.items[0].failure);
+        if (!drop_culprits(compilation, &chunks, error))
             return false;
     }
-    return true;
 }

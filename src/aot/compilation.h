@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aot/assemblies.h"
+#include "aot/cache.h"
 #include "aot/guide.h"
 #include "codegen/codegen.h"
 #include "opt/opt.h"
@@ -18,7 +19,8 @@ typedef struct Reached {
     uint8_t heat;       /* see aot/heat.h */
     uint8_t leeway;     /* see aot/profiled.h */
     bool is_queued;
-    bool is_in_base; /* reachable from the runtime alone, and so from every program */
+    bool has_crashed; /* see aot/faults.h */
+    bool is_in_base;  /* reachable from the runtime alone, and so from every program */
 } Reached;
 
 typedef ARRAY(Reached *) ReachedList;
@@ -32,6 +34,7 @@ typedef struct Compilation {
     ProjectLoader loader;
     Arena arena;
     const char *scratch_directory;
+    Cache *cache;
     AssemblyList assemblies;
     Guide guide;
 

@@ -3,10 +3,8 @@
 #include "metadata/strip.h"
 #include "metadata/tables.h"
 #include "metadata/writer.h"
-#include "platform/file.h"
 #include "support/hash.h"
 
-#include <inttypes.h>
 #include <zstd.h>
 
 /* Smaller files take less time to compress than to find. */
@@ -16,39 +14,22 @@ static PackLevel level_of(const Compilation *compilation) {
     return compilation->options->trimming == AOT_TRIM_FULL ? PACK_TIGHTLY : PACK_QUICKLY;
 }
 
-/* NULL when the file is not to be cached. */
-static const char *cache_path(const Compilation *compilation, Arena *arena, Bytes file, uint32_t chunk_shift) {
-    Error ignored;
-    if (!compilation->options->use_cache || file.size < SMALLEST_CACHED)
-        return NULL;
-    const char *directory = file_cache_directory(arena, "packed", &ignored);
+static Digest cache_key(const Compilation *compilation, Bytes file, uint32_t chunk_shift) {
     Digest digest = hash_digest(file.data, file.size);
-    return directory ? arena_format(arena, "%s/%016" PRIx64 "%016" PRIx64 "-%u-%u-%u-%u", directory, digest.high,
-                                    digest.low, chunk_shift, level_of(compilation), PACK_VERSION, ZSTD_versionNumber())
-                     : NULL;
-}
-
-static bool read_cached(const char *path, size_t file_size, Text *compressed) {
-    Bytes cached;
-    Error ignored;
-    if (!path || !file_map(path, &cached, &ignored))
-        return false;
-    bool is_whole = pack_is_whole(cached, file_size);
-    if (is_whole)
-        md_write_bytes(compressed, cached);
-    file_unmap(cached);
-    return is_whole;
+    const uint64_t words[] = {digest.low,   digest.high,         chunk_shift, level_of(compilation),
+                              PACK_VERSION, ZSTD_versionNumber()};
+    return hash_digest(words, sizeof words);
 }
 
 Bytes packing_pack(const Compilation *compilation, Arena *arena, Bytes file, uint32_t chunk_shift,
                    const PackedRanges *stored) {
     Text compressed = {0}, packed = {0};
-    const char *path = cache_path(compilation, arena, file, chunk_shift);
-    if (!read_cached(path, file.size, &compressed)) {
+    bool is_cached = file.size >= SMALLEST_CACHED;
+    Digest key = cache_key(compilation, file, chunk_shift);
+    if (!is_cached || !cache_read(compilation->cache, CACHE_PACKED_FILES, key, &compressed)) {
         pack_compress(file, chunk_shift, level_of(compilation), &compressed);
-        Error ignored;
-        if (path)
-            (void)file_write(path, md_written(&compressed), FILE_PLAIN, &ignored);
+        if (is_cached)
+            cache_write(compilation->cache, CACHE_PACKED_FILES, key, md_written(&compressed));
     }
     pack_store(md_written(&compressed), file, stored->items, stored->count, &packed);
     Bytes result = {arena_copy(arena, packed.data, packed.size), packed.size};

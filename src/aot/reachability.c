@@ -1,6 +1,7 @@
 #include "aot/reachability.h"
 
 #include "aot/delegate_targets.h"
+#include "aot/faults.h"
 #include "aot/heat.h"
 #include "aot/interop.h"
 #include "aot/overrides.h"
@@ -304,7 +305,10 @@ static void run_queues(Search *search) {
         Reached *reached = ARRAY_POP(&search->queues[heat]);
         if (reached->is_queued) {
             reached->is_queued = false;
-            visit(search, reached);
+            reached->has_crashed = !faults_enter(search->compilation, reached->method);
+            if (!reached->has_crashed)
+                visit(search, reached);
+            faults_leave(search->compilation);
             compilation_progress(search->compilation, "Finding reachable methods", search->compilation->reached.count,
                                  0);
         }
@@ -328,9 +332,10 @@ static void guard_indirect_calls(Search *search) {
         return;
     for (uint32_t i = 0, count = compilation->reached.count; i < count; i++) {
         Reached *reached = compilation->reached.items[i];
-        if (reached->heat >= HEAT_OF_APPLICATION && !ir_has_runs(reached->function) &&
-            optimise_likely_calls(search->optimiser, reached->function, &oracle))
+        if (reached->heat >= HEAT_OF_APPLICATION && faults_enter(compilation, reached->method) &&
+            !ir_has_runs(reached->function) && optimise_likely_calls(search->optimiser, reached->function, &oracle))
             scan(search, reached);
+        faults_leave(compilation);
     }
     run_queues(search);
 }
@@ -378,7 +383,7 @@ static void warn_of_failures(const Compilation *compilation) {
     Map warned = {0};
     ARRAY_EACH (item, &compilation->reached) {
         const Reached *reached = *item;
-        if (reached->function->failure && add_once(&warned, method_definition(reached->method)))
+        if (reached->function && reached->function->failure && add_once(&warned, method_definition(reached->method)))
             warn(compilation, method_module(reached->method), reached->method, reached->function->failure);
     }
     map_free(&warned);

@@ -1,47 +1,48 @@
+/* Each worker has a socket to this process, which sends it the number of a job and gets back how the job went. So this
+ * process always knows which job a dead worker had. The next one is sent early, so that no worker waits for it. */
 #include "aot/workers.h"
 
+#include "platform/supervisor.h"
+#include "support/array.h"
+
 #include <errno.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
+enum { MOST_SENT = 2 };
+
 typedef struct Worker {
-    pid_t process;
-    uint32_t job; /* the one that it is running */
-    Error error;
+    int process; /* 0 unless it has started */
+    int socket;
+    uint32_t jobs[MOST_SENT]; /* sent, and not yet answered */
+    uint32_t job_count;
 } Worker;
 
-/* In memory that all the processes share. */
-typedef struct Board {
-    uint32_t next_job;
-    Worker workers[];
-} Board;
+typedef struct Crew {
+    const Jobs *jobs;
+    Worker *workers;
+    uint32_t worker_count;
+    ARRAY(uint32_t) waiting; /* the next job is the last */
+} Crew;
 
 typedef struct Shift {
     const Jobs *jobs;
-    Board *board;
-    Worker *worker;
-    int done;
+    int socket;
 } Shift;
 
-/* Writes a byte to `done` after each job, which also ends the worker if the build is gone. */
 static void *work(void *argument) {
     const Shift *shift = argument;
-    const Jobs *jobs = shift->jobs;
-    Worker *worker = shift->worker;
-    for (;;) {
-        worker->job = __atomic_fetch_add(&shift->board->next_job, 1, __ATOMIC_RELAXED);
-        if (worker->job >= jobs->count)
-            _exit(0);
-        if (!jobs->run(jobs->context, worker->job, &worker->error) || write(shift->done, "", 1) != 1) {
-            __atomic_store_n(&shift->board->next_job, jobs->count, __ATOMIC_RELAXED);
-            _exit(1);
-        }
+    for (uint32_t job; recv(shift->socket, &job, sizeof job, 0) == sizeof job;) {
+        Error result = {0};
+        bool is_done = shift->jobs->run(shift->jobs->context, job, &result);
+        if (send(shift->socket, &result, is_done ? 1 : sizeof result, MSG_NOSIGNAL) < 0)
+            break;
     }
+    _exit(0);
 }
 
 /* A new thread gets a heap of its own, in place of the parent's fragmented one, and a stack as deep as LLVM needs. */
@@ -54,68 +55,100 @@ static _Noreturn void start_working(Shift shift) {
     int failure = pthread_create(&thread, &attributes, work, &shift);
     if (!failure)
         failure = pthread_join(thread, NULL);
-    error_set(&shift.worker->error, ERROR_TOOL, "cannot start a compiler thread: %s", strerror(failure));
+    Error result;
+    error_set(&result, ERROR_TOOL, "cannot start a compiler thread: %s", strerror(failure));
+    send(shift.socket, &result, sizeof result, MSG_NOSIGNAL);
     _exit(1);
 }
 
-static bool wait_for(const Worker *worker, Error *error) {
-    int status = 0;
-    while (waitpid(worker->process, &status, 0) < 0 && errno == EINTR)
-        continue;
-    if (status == 0)
-        return true;
-    if (worker->error.kind != ERROR_NONE)
-        *error = worker->error;
+static bool start_worker(const Crew *crew, Worker *worker) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return false;
+    int process = supervisor_fork();
+    if (process == 0)
+        start_working((Shift){crew->jobs, ends[1]});
+    close(ends[1]);
+    if (process < 0)
+        close(ends[0]);
     else
-        error_set(error, ERROR_TOOL, "a compiler process ended: %s",
-                  WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "LLVM gave up");
-    return false;
+        *worker = (Worker){.process = process, .socket = ends[0]};
+    return process > 0;
 }
 
-static bool run_on_board(const Jobs *jobs, Board *board, uint32_t worker_count, uint32_t *failed, Error *error) {
-    int done[2];
-    if (pipe(done) != 0)
-        return error_set(error, ERROR_TOOL, "cannot make a pipe: %s", strerror(errno));
-    fflush(NULL);
-    uint32_t started = 0;
-    for (; started < worker_count; started++) {
-        pid_t process = fork();
-        if (process < 0)
-            break;
-        if (process == 0) {
-            close(done[0]);
-            start_working((Shift){jobs, board, &board->workers[started], done[1]});
-        }
-        board->workers[started].process = process;
-    }
-    bool is_done = started || error_set(error, ERROR_TOOL, "cannot start a compiler process: %s", strerror(errno));
-    close(done[1]);
-    char byte;
-    for (ssize_t size = 1; size > 0 || (size < 0 && errno == EINTR);) {
-        size = read(done[0], &byte, 1);
-        if (size > 0)
-            jobs->finished(jobs->context);
-    }
-    close(done[0]);
-    for (uint32_t i = 0; i < started; i++) {
-        if (!wait_for(&board->workers[i], error)) {
-            *failed = MIN(board->workers[i].job, jobs->count);
-            is_done = false;
-        }
-    }
-    return is_done;
+static Ending stop_worker(Worker *worker) {
+    kill(worker->process, SIGKILL);
+    Ending ending = supervisor_wait(worker->process);
+    close(worker->socket);
+    *worker = (Worker){0};
+    return ending;
 }
 
-bool workers_run(const Jobs *jobs, uint32_t worker_count, uint32_t *failed, Error *error) {
-    *failed = jobs->count;
-    worker_count = MIN(MAX(worker_count, 1), jobs->count);
-    if (!worker_count)
+/* One job each and then a second, so that the first jobs, which are the longest, run side by side. Returns how many
+ * workers are busy. */
+static uint32_t hand_out(Crew *crew) {
+    uint32_t busy = 0;
+    for (uint32_t round = 0; round < MOST_SENT; round++) {
+        for (Worker *worker = crew->workers; worker < crew->workers + crew->worker_count; worker++) {
+            if (worker->job_count == round && crew->waiting.count && (worker->process || start_worker(crew, worker))) {
+                uint32_t job = worker->jobs[worker->job_count++] = ARRAY_POP(&crew->waiting);
+                send(worker->socket, &job, sizeof job, MSG_NOSIGNAL); /* fails if it has died, which `poll` shows */
+            }
+            busy += round == 0 && worker->job_count;
+        }
+    }
+    return busy;
+}
+
+static bool take_answer(Crew *crew, Worker *worker, Error *error) {
+    const Jobs *jobs = crew->jobs;
+    Error result;
+    ssize_t size = recv(worker->socket, &result, sizeof result, 0);
+    /* A worker that dies with a job unread resets the socket, and its last answers may follow that. */
+    if (size < 0 && (errno == EINTR || errno == ECONNRESET))
         return true;
-    size_t size = sizeof(Board) + worker_count * sizeof(Worker);
-    Board *board = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (board == MAP_FAILED)
-        return error_set(error, ERROR_TOOL, "cannot share memory with the compiler processes: %s", strerror(errno));
-    bool is_done = run_on_board(jobs, board, worker_count, failed, error);
-    munmap(board, size);
+    uint32_t job = worker->jobs[0];
+    memmove(worker->jobs, worker->jobs + 1, --worker->job_count * sizeof job);
+    if (size <= 0) {
+        while (worker->job_count)
+            ARRAY_PUSH(NULL, &crew->waiting, worker->jobs[--worker->job_count]);
+        Ending ending = stop_worker(worker);
+        error_set(&result, ERROR_INTERNAL, "a compiler process ended: %s",
+                  ending.reason ? ending.reason : "LLVM gave up");
+    }
+    if (size == 1)
+        jobs->finished(jobs->context, job);
+    else if (result.kind == ERROR_INTERNAL)
+        jobs->failed(jobs->context, job, result.message);
+    else
+        *error = result;
+    return size == 1 || result.kind == ERROR_INTERNAL;
+}
+
+static bool run_crew(Crew *crew, struct pollfd *sockets, Error *error) {
+    while (hand_out(crew)) {
+        for (uint32_t i = 0; i < crew->worker_count; i++)
+            sockets[i] = (struct pollfd){crew->workers[i].job_count ? crew->workers[i].socket : -1, POLLIN, 0};
+        if (poll(sockets, crew->worker_count, -1) < 0 && errno != EINTR)
+            return error_set(error, ERROR_TOOL, "cannot wait for the compiler processes: %s", strerror(errno));
+        for (uint32_t i = 0; i < crew->worker_count; i++)
+            if (sockets[i].revents && !take_answer(crew, &crew->workers[i], error))
+                return false;
+    }
+    return !crew->waiting.count || error_set(error, ERROR_TOOL, "cannot start a compiler process: %s", strerror(errno));
+}
+
+bool workers_run(const Jobs *jobs, uint32_t worker_count, Error *error) {
+    Arena arena = {0};
+    Crew crew = {.jobs = jobs, .worker_count = MIN(MAX(worker_count, 1), jobs->count)};
+    crew.workers = ARENA_ARRAY(&arena, Worker, crew.worker_count);
+    for (uint32_t job = jobs->count; job--;)
+        ARRAY_PUSH(NULL, &crew.waiting, job);
+    bool is_done = run_crew(&crew, ARENA_ARRAY(&arena, struct pollfd, crew.worker_count), error);
+    for (uint32_t i = 0; i < crew.worker_count; i++)
+        if (crew.workers[i].process)
+            stop_worker(&crew.workers[i]);
+    ARRAY_FREE(&crew.waiting);
+    arena_free(&arena);
     return is_done;
 }

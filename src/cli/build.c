@@ -2,6 +2,7 @@
 #include "cli/console.h"
 #include "platform/file.h"
 #include "platform/process.h"
+#include "platform/supervisor.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -74,7 +75,8 @@ static bool build(Console *console, Project *project, const Options *options, Er
     return is_built;
 }
 
-int command_build(const Options *options) {
+static int attempt_build(void *context) {
+    const Options *options = context;
     Console console = console_open(true);
     Project project;
     Error error;
@@ -83,4 +85,29 @@ int command_build(const Options *options) {
         console_report(&console, SEVERITY_ERROR, options->project.input, NULL, &error);
     project_close(&project);
     return is_done ? EXIT_DONE : EXIT_BAD_INPUT;
+}
+
+static void explain(Ending ending, Error *error) {
+    if (ending.is_crash)
+        error_set(error, ERROR_INTERNAL, "kiln crashed: %s; please report this, with the input", ending.reason);
+    else
+        error_set(error, ERROR_TOOL, "the build was stopped: %s; if memory ran out, try a lower -j", ending.reason);
+}
+
+int command_build(const Options *options) {
+    Options supervised = *options;
+    AotCrashes *crashes = supervised.aot.crashes = supervisor_share(sizeof *crashes);
+    Ending ending;
+    Error error;
+    while (supervisor_run(attempt_build, &supervised, &ending, &error)) {
+        if (!ending.reason)
+            return ending.status;
+        if (!ending.is_crash || !aot_note_crash(crashes)) {
+            explain(ending, &error);
+            break;
+        }
+    }
+    Console console = console_open(false);
+    console_report(&console, SEVERITY_ERROR, options->project.input, NULL, &error);
+    return EXIT_BAD_INPUT;
 }

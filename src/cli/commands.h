@@ -13,5 +13,6 @@ int command_run(const Options *options);
 int command_check(const Options *options);
 int command_why(const Options *options);
 int command_size(const Options *options);
+int command_cache(const Options *options);
 int command_completion(const Options *options);
 int command_version(const Options *options);

@@ -29,6 +29,10 @@ const CommandSyntax syntax_commands[COMMAND_COUNT] = {
         .examples = {{"why app.dll XmlReader", "see what stops --trim full from dropping this type"}}},
     [COMMAND_SIZE] = {"size", "EXECUTABLE", "an executable", "print where an executable's bytes went", command_size,
         .examples = {{"size ./app", "list its size by kind, assembly and namespace"}}},
+    [COMMAND_CACHE] = {"cache", "", NULL, "print the cache's folder, size and limit", command_cache,
+        .examples = {{"cache", "find the folder that a CI job should keep"}}},
+    [COMMAND_CACHE_CLEAR] = {"cache clear", "", NULL, "empty the cache", command_cache,
+        .examples = {{"cache clear", "free its space; builds that are running are not harmed"}}},
     [COMMAND_COMPLETION] = {"completion", "bash", "the name of a shell, which is bash",
         "print a script that completes kiln's words", command_completion,
         .examples = {{"completion bash > ~/.local/share/bash-completion/completions/kiln", "install it for yourself"}}},
@@ -41,6 +45,7 @@ const CommandSyntax syntax_commands[COMMAND_COUNT] = {
 const VariableSyntax syntax_variables[] = {
     {"DOTNET_ROOT", "the .NET installation to use (default: that of `dotnet` on PATH)"},
     {"KILN_CACHE_DIR", "the cache of compiled code (default: ~/.cache/kiln)"},
+    {"KILN_CACHE_SIZE", "its limit, such as 500M (default: 5G)"},
     {"NO_COLOR", "if not empty, diagnostics have no colour, even on a terminal"},
     {0},
 };

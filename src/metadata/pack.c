@@ -51,22 +51,6 @@ void pack_compress(Bytes file, uint32_t chunk_shift, PackLevel level, Text *out)
     free(frame);
 }
 
-bool pack_is_whole(Bytes packed, size_t file_size) {
-    if (packed.size < sizeof(PackedHeader))
-        return false;
-    PackedHeader header = header_of(packed);
-    if (header.size != file_size || header.chunk_shift >= 32 || packed.size < table_end(header))
-        return false;
-    size_t end = table_end(header);
-    for (size_t i = 0; i < packed_chunk_count(header); i++) {
-        PackedChunk chunk = chunks_of(packed.data)[i];
-        if (chunk.offset != end || !chunk.frame_size)
-            return false;
-        end += chunk.frame_size;
-    }
-    return end == packed.size;
-}
-
 void pack_store(Bytes compressed, Bytes file, const PackedRange *ranges, size_t range_count, Text *out) {
     PackedHeader header = header_of(compressed);
     size_t count = packed_chunk_count(header);

@@ -13,8 +13,6 @@ typedef enum PackLevel { PACK_QUICKLY = 9, PACK_TIGHTLY = 19 } PackLevel;
 
 /* Replaces `out` with `file` in chunks of 2^chunk_shift bytes, all compressed. */
 void pack_compress(Bytes file, uint32_t chunk_shift, PackLevel level, Text *out);
-/* Whether `packed` has the shape of what pack_compress makes of such a file. */
-bool pack_is_whole(Bytes packed, size_t file_size);
 
 typedef struct PackedRange {
     size_t offset;

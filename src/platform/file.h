@@ -22,7 +22,7 @@ uint64_t file_size(const char *path);
 MUST_USE bool file_map(const char *path, Bytes *out, Error *error);
 void file_unmap(Bytes bytes);
 
-typedef enum FileMode { FILE_PLAIN, FILE_EXECUTABLE } FileMode;
+typedef enum FileMode { FILE_PLAIN, FILE_EXECUTABLE, FILE_PRIVATE } FileMode;
 
 /* The file appears by rename, so that readers see the old content or the new, and never a part. */
 MUST_USE bool file_write(const char *path, Bytes content, FileMode mode, Error *error);
@@ -41,9 +41,6 @@ MUST_USE bool file_make_directories(const char *path, Error *error);
 const char *file_make_temporary_directory(Arena *arena, Error *error);
 /* The names in a directory, sorted; none when it cannot be read. */
 Names file_list(Arena *arena, const char *directory);
-/* Makes and returns a folder of kiln's cache, which is $KILN_CACHE_DIR, $XDG_CACHE_HOME/kiln or ~/.cache/kiln.
- * NULL on failure. */
-const char *file_cache_directory(Arena *arena, const char *folder, Error *error);
 
 const char *path_join(Arena *arena, const char *directory, const char *name);
 /* Absolute, with no symbolic link in it. NULL when there is no such file. */

@@ -28,7 +28,8 @@
     X(NOT_SUPPORTED, 1301, "System.PlatformNotSupportedException")                         \
     X(TRIMMED, 1302, "System.PlatformNotSupportedException")                               \
     X(TOOL, 1401, "System.InvalidOperationException")                                      \
-    X(IO, 1402, "System.IO.IOException")
+    X(IO, 1402, "System.IO.IOException")                                                   \
+    X(INTERNAL, 1403, "System.InvalidOperationException")
 
 #define AS_ENUM(id, ...) ERROR_##id,
 typedef enum ErrorKind { ERROR_NONE, ERROR_KINDS(AS_ENUM) } ErrorKind;

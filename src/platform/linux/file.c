@@ -97,8 +97,8 @@ static bool write_new_file(const char *path, Bytes content, mode_t permissions) 
 bool file_write(const char *path, Bytes content, FileMode mode, Error *error) {
     Arena arena = {0};
     const char *temporary = file_temporary_name(&arena, path);
-    mode_t permissions = mode == FILE_EXECUTABLE ? 0777 : 0666;
-    bool is_written = write_new_file(temporary, content, permissions) ? file_rename(temporary, path, error)
+    static const mode_t modes[] = {[FILE_PLAIN] = 0666, [FILE_EXECUTABLE] = 0777, [FILE_PRIVATE] = 0600};
+    bool is_written = write_new_file(temporary, content, modes[mode]) ? file_rename(temporary, path, error)
                                                                       : failed(error, "write", path);
     if (!is_written)
         unlink(temporary);
@@ -116,11 +116,6 @@ bool file_copy(const char *from, const char *to, Error *error) {
     bool is_written = write_new_file(to, content, status.st_mode & 0777) || failed(error, "write", to);
     file_unmap(content);
     return is_written;
-}
-
-const char *file_temporary_name(Arena *arena, const char *path) {
-    static unsigned counter;
-    return arena_format(arena, "%s.%d-%u.tmp", path, getpid(), __atomic_fetch_add(&counter, 1, __ATOMIC_RELAXED));
 }
 
 bool file_rename(const char *from, const char *to, Error *error) {
@@ -159,16 +154,6 @@ bool file_make_directories(const char *path, Error *error) {
            failed(error, "make the folder", path);
 }
 
-const char *file_make_temporary_directory(Arena *arena, Error *error) {
-    const char *parent = getenv("TMPDIR");
-    if (!parent || !*parent)
-        parent = "/tmp";
-    const char *path = mkdtemp(arena_format(arena, "%s/kiln-XXXXXX", parent));
-    if (!path)
-        failed(error, "make a temporary folder in", parent);
-    return path ? path_resolve(arena, path) : NULL;
-}
-
 static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
@@ -186,33 +171,6 @@ Names file_list(Arena *arena, const char *directory) {
     if (names.count)
         qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
     return names;
-}
-
-static const char *cache_root(Arena *arena) {
-    static const struct {
-        const char *variable;
-        const char *suffix;
-    } places[] = {{"KILN_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/kiln"}, {"HOME", "/.cache/kiln"}};
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        const char *value = getenv(places[i].variable);
-        if (value && *value)
-            return arena_format(arena, "%s%s", value, places[i].suffix);
-    }
-    return NULL;
-}
-
-const char *file_cache_directory(Arena *arena, const char *folder, Error *error) {
-    const char *root = cache_root(arena);
-    if (!root) {
-        error_set(error, ERROR_IO, "there is no home folder to keep a cache in; set KILN_CACHE_DIR");
-        return NULL;
-    }
-    const char *path = path_join(arena, root, folder);
-    if (!file_make_directories(path, error)) {
-        error_set_detail(error, "set KILN_CACHE_DIR to a folder that can be written");
-        return NULL;
-    }
-    return path_resolve(arena, path);
 }
 
 const char *path_resolve(Arena *arena, const char *path) {

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -78,7 +79,10 @@ const char *process_find_program(Arena *arena, const char *name) {
 }
 
 const char *process_own_path(Arena *arena) {
-    return path_resolve(arena, "/proc/self/exe");
+    const char *path = path_resolve(arena, "/proc/self/exe");
+    /* Without /proc. Unlike the first argument, this is what was run, so the working folder is never taken for its own.
+     */
+    return path ? path : path_resolve(arena, (const char *)getauxval(AT_EXECFN));
 }
 
 uint32_t process_terminal_width(void) {

@@ -15,8 +15,6 @@ static Text file;
 static Text pack(const PackedRange *stored, size_t count) {
     Text compressed = {0}, packed = {0};
     pack_compress(md_written(&file), CHUNK_SHIFT, PACK_QUICKLY, &compressed);
-    assert_true(pack_is_whole(md_written(&compressed), file.size));
-    assert_false(pack_is_whole((Bytes){md_written(&compressed).data, compressed.size - 1}, file.size));
     pack_store(md_written(&compressed), md_written(&file), stored, count, &packed);
     text_free(&compressed);
     return packed;
