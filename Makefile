@@ -20,7 +20,7 @@ CPPFLAGS := -Isrc -D_GNU_SOURCE -DKILN_LLVM_VERSION=$(LLVM_VERSION) -isystem $(s
 CFLAGS := -std=c17 $(OPTIMISE) -g -Wall -Wextra -Werror -fPIE -fno-omit-frame-pointer -fasynchronous-unwind-tables \
     -fno-strict-aliasing -ffunction-sections -fdata-sections -fstack-clash-protection "-ffile-prefix-map=$$PWD=."
 LDFLAGS := -fuse-ld=lld -pie -Wl,--gc-sections,--as-needed,--build-id,--eh-frame-hdr
-LDLIBS := -ljansson -lexpat -lm
+LDLIBS := -ljansson -lexpat -lzip -lm
 LLVM_LIBS := $(shell $(LLVM_CONFIG) --ldflags --libs)
 
 # What targets/RID.mk chooses its LINK_FILES from. They are copied beside its runtime, so that kiln needs no C toolchain.

@@ -26,7 +26,7 @@ RUNTIME_LAYERS = [
 ]
 LAYERS = TOOL_LAYERS + RUNTIME_LAYERS
 # Headers of shared libraries that executables must not need.
-TOOL_ONLY_HEADERS = ("llvm-c/", "jansson.h", "expat.h")
+TOOL_ONLY_HEADERS = ("llvm-c/", "jansson.h", "expat.h", "zip.h")
 LINT_SECONDS = 900
 
 

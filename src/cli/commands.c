@@ -13,5 +13,6 @@ int commands_main(int count, char **arguments, int (*build)(const Options *optio
         help_print(options.command);
         return EXIT_DONE;
     }
-    return options.command == COMMAND_BUILD ? build(&options) : syntax_commands[options.command].run(&options);
+    const CommandSyntax *command = &syntax_commands[options.command];
+    return command->run ? command->run(&options) : build(&options);
 }

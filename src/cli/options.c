@@ -4,9 +4,11 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 
 #define NEEDS_INPUT "an input: a .dll, a project or a .cs file"
+#define NEEDS_PROFILE "a profile: a .kprof, an .aotprofile or a .mibc"
 
 // clang-format off
 const CommandSyntax syntax_commands[COMMAND_COUNT] = {
@@ -24,6 +26,17 @@ const CommandSyntax syntax_commands[COMMAND_COUNT] = {
         "interpret the program, and write a profile of it", command_run, .needs_output = true, .runs_program = true,
         .examples = {{"profile record -o app.kprof app.dll -- data.txt", "record a whole run"},
                      {"profile record -o start.kprof src/Shop --duration 20", "record a server's first 20 seconds"}}},
+    /* These three need libzip, which takes too long to load, so they run as `build` does. */
+    [COMMAND_PROFILE_SHOW] = {"profile show", "FILE", NEEDS_PROFILE, "print a profile's totals and methods",
+        .examples = {{"profile show app.kprof", "list its methods, in the order of their first use"},
+                     {"profile show --summary startup.aotprofile", "count them"}}},
+    [COMMAND_PROFILE_MERGE] = {"profile merge", "FILE...", NEEDS_PROFILE, "add up profiles of any formats",
+        .needs_output = true,
+        .examples = {{"profile merge -o all.kprof day.kprof night.kprof", "make one profile of two workloads"},
+                     {"profile merge -o all.kprof rare.kprof --weight 10 usual.kprof", "count the second ten times"}}},
+    [COMMAND_PROFILE_CONVERT] = {"profile convert", "FILE", NEEDS_PROFILE, "write a profile in another format",
+        .needs_output = true,
+        .examples = {{"profile convert -o app.mibc app.kprof", "write it for Microsoft's tools"}}},
     [COMMAND_WHY] = {"why", "INPUT NAME", "an input and then a name, such as Console.WriteLine",
         "print the chain that keeps a method or a type", command_why,
         .examples = {{"why app.dll XmlReader", "see what stops --trim full from dropping this type"}}},
@@ -131,6 +144,23 @@ static bool set_duration(Options *options, const char *value, Error *error) {
            error_set(error, ERROR_ARGUMENT, "--duration takes a number of seconds, not '%s'", value);
 }
 
+static bool add_weight(Options *options, const char *value, Error *error) {
+    char *end;
+    double factor = strtod(value, &end);
+    if (*end || !(factor > 0) || isinf(factor))
+        return error_set(error, ERROR_ARGUMENT, "--weight takes a number above 0, not '%s'", value);
+    ARRAY_PUSH(NULL, &options->profile.weights, (ProfileWeight){options->operand_count, factor});
+    return true;
+}
+
+static bool set_profile_format(Options *options, const char *value, Error *error) {
+    options->profile.has_format = true;
+    for (options->profile.format = 0; options->profile.format <= PROFILE_FORMAT_MIBC; options->profile.format++)
+        if (!strcmp(value, profile_format_name(options->profile.format)))
+            return true;
+    return error_set(error, ERROR_ARGUMENT, "--format takes kiln, aotprofile or mibc, not '%s'", value);
+}
+
 static bool check_property(UNUSED Options *options, const char *value, Error *error) {
     return (*value != '=' && strchr(value, '=')) ||
            error_set(error, ERROR_ARGUMENT, "-p: takes NAME=VALUE, not '%s'", value);
@@ -139,6 +169,9 @@ static bool check_property(UNUSED Options *options, const char *value, Error *er
 enum {
     FOR_BUILD = 1 << COMMAND_BUILD,
     FOR_RECORD = 1 << COMMAND_PROFILE_RECORD,
+    FOR_SHOW = 1 << COMMAND_PROFILE_SHOW,
+    FOR_MERGE = 1 << COMMAND_PROFILE_MERGE,
+    FOR_REWRITING = FOR_MERGE | 1 << COMMAND_PROFILE_CONVERT,
     FOR_PROJECTS = FOR_BUILD | FOR_RECORD | 1 << COMMAND_RUN | 1 << COMMAND_CHECK | 1 << COMMAND_WHY,
     FOR_ALL = INT32_MAX,
 };
@@ -154,7 +187,7 @@ enum {
 // clang-format off
 const OptionSyntax syntax_options[] = {
     {"-o", "FILE", FOR_BUILD, "the executable, or a folder for it (default: the assembly's name)", STORES(output)},
-    {"-o", "FILE", FOR_RECORD, "the profile to write", STORES(output)},
+    {"-o", "FILE", FOR_RECORD | FOR_REWRITING, "the profile to write", STORES(output)},
     {"-r", "RID", FOR_BUILD, "the target (default: this machine)", CALLS(set_runtime)},
     {"--aot", "full|profiled|none", FOR_BUILD,
         "compile all that is reachable (default), the methods of the profiles or of a default one, or nothing; the "
@@ -184,6 +217,12 @@ const OptionSyntax syntax_options[] = {
     {"--duration", "SECONDS", FOR_RECORD, "stop recording after this long; the program runs on", CALLS(set_duration)},
     {"--stop-at", "METHOD", FOR_RECORD, "stop recording when this method is entered, as in Server.Run",
         STORES(recording.stop_at)},
+    {"--summary", NULL, FOR_SHOW, "print only the totals", SETS(profile.shows_only_summary)},
+    {"--counts", NULL, FOR_SHOW, "also print each method's blocks, edges and targets", SETS(profile.shows_counts)},
+    {"--weight", "N", FOR_MERGE, "multiply the counts of the files after it, up to the next weight", CALLS(add_weight)},
+    {"--no-counts", NULL, FOR_REWRITING, "keep only the methods and their order", SETS(profile.drops_counts)},
+    {"--format", "kiln|aotprofile|mibc", FOR_REWRITING,
+        "of the output (default: the one that its extension names, or else kiln's)", CALLS(set_profile_format)},
     {"-c", "CONFIGURATION", FOR_PROJECTS, "for an input that the .NET SDK builds first (default: Release)",
         STORES(project.configuration)},
     {"-p:", "NAME=VALUE", FOR_PROJECTS, "an MSBuild property for that build",
@@ -195,6 +234,11 @@ const OptionSyntax syntax_options[] = {
 // clang-format on
 
 bool syntax_check_combination(const Options *options, Error *error) {
+    const ProfileOptions *profile = &options->profile;
+    if (profile->weights.count && ARRAY_LAST(&profile->weights).first_operand == options->operand_count)
+        return error_set(error, ERROR_ARGUMENT, "--weight goes before the files that it is for");
+    if (profile->shows_only_summary && profile->shows_counts)
+        return error_set(error, ERROR_ARGUMENT, "--summary leaves out what --counts would print");
     const AotOptions *aot = &options->aot;
     if (aot->drops_il && aot->mode == AOT_NONE)
         return error_set(error, ERROR_ARGUMENT, "--no-interpreter leaves nothing to run with --aot none");

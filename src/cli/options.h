@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aot/aot.h"
+#include "project/profile_file.h"
 #include "runtime/recorder.h"
 
 enum { EXIT_DONE = 0, EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
@@ -12,6 +13,9 @@ typedef enum Command {
     COMMAND_RUN,
     COMMAND_CHECK,
     COMMAND_PROFILE_RECORD,
+    COMMAND_PROFILE_SHOW,
+    COMMAND_PROFILE_MERGE,
+    COMMAND_PROFILE_CONVERT,
     COMMAND_WHY,
     COMMAND_SIZE,
     COMMAND_CACHE,
@@ -22,6 +26,22 @@ typedef enum Command {
     COMMAND_COUNT
 } Command;
 
+/* Holds from one operand up to the next weight. */
+typedef struct ProfileWeight {
+    uint32_t first_operand;
+    double factor;
+} ProfileWeight;
+
+/* For `profile show`, `merge` and `convert`. */
+typedef struct ProfileOptions {
+    bool shows_only_summary;
+    bool shows_counts;
+    bool drops_counts;
+    bool has_format; /* otherwise the output's extension decides */
+    ProfileFormat format;
+    ARRAY(ProfileWeight) weights; /* on the C heap */
+} ProfileOptions;
+
 /* Strings point into the arguments. */
 typedef struct Options {
     Command command;
@@ -30,6 +50,7 @@ typedef struct Options {
     uint32_t operand_count;
     const char *output; /* -o, or NULL */
     ProjectOptions project;
+    ProfileOptions profile;
     AotOptions aot;      /* `output` may be NULL; the folder and the reporter are not filled in */
     Recording recording; /* has an output only for `profile record` */
     int argument_count;  /* the program's own, for `run` */

@@ -79,6 +79,7 @@ static void recover_original_headers(MdImage *image, MdDirectory ready_to_run) {
         return;
     md_read_u32(&reader); /* its version */
     MdHeaders *headers = &image->headers;
+    image->ready_to_run_directory = ready_to_run;
     headers->is_ready_to_run = true;
     headers->cli_flags = (headers->cli_flags & ~(uint32_t)MD_CLI_IL_LIBRARY) | MD_CLI_IL_ONLY;
     if (md_read_u32(&reader) & PLATFORM_NEUTRAL_SOURCE) {
@@ -186,6 +187,18 @@ Bytes md_resource_bytes(const MdImage *image, MdToken resource) {
     if (!copy_from(image, all, offset, &size, sizeof size))
         return (Bytes){0};
     return md_reach(image, md_slice(all, offset + sizeof size, size));
+}
+
+Bytes md_ready_to_run_section(const MdImage *image, uint32_t type) {
+    enum { SECTION_COUNT_OFFSET = 12 };
+    MdReader reader =
+        md_reader(md_slice_from(md_directory_bytes(image, image->ready_to_run_directory), SECTION_COUNT_OFFSET));
+    for (uint32_t count = md_read_u32(&reader); count && !reader.failed; count--) {
+        uint32_t found = md_read_u32(&reader), rva = md_read_u32(&reader), size = md_read_u32(&reader);
+        if (found == type)
+            return md_directory_bytes(image, (MdDirectory){rva, size});
+    }
+    return (Bytes){0};
 }
 
 bool md_debug_entry(const MdImage *image, uint32_t index, PeDebugEntry *out) {

@@ -46,6 +46,8 @@ Bytes md_user_string(const MdImage *image, MdToken token);
 Bytes md_rva_bytes(const MdImage *image, uint32_t rva);
 /* The content of a ManifestResource row. `data` is NULL when it is damaged, or lives in another file. */
 Bytes md_resource_bytes(const MdImage *image, MdToken resource);
+/* A section of a ReadyToRun image, by its number in the header. Empty when there is none. */
+Bytes md_ready_to_run_section(const MdImage *image, uint32_t type);
 
 /* The MethodDef of `Main`, or 0 in a library. */
 MdToken md_entry_point(const MdImage *image);

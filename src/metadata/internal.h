@@ -37,6 +37,7 @@ struct MdImage {
     MdDirectory debug_directory;
     MdDirectory metadata_directory;
     MdDirectory resources_directory;
+    MdDirectory ready_to_run_directory; /* empty unless it is such an image */
     MdToken entry_point;
     MdHeaders headers;
     Bytes metadata;

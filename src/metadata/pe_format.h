@@ -3,6 +3,7 @@
 #pragma once
 
 #include "metadata/internal.h"
+#include "support/array.h"
 #include "support/text.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are copied without swapping");
@@ -73,6 +74,25 @@ typedef struct PeDebugEntry {
 
 /* The data of a FieldRVA row; all the rest of its section when the size is not evident. */
 Bytes md_field_data_extent(const MdImage *image, MdToken row);
+
+#define EACH_COLUMN(column, table)                                \
+    for (MdColumn column = 0; column < MD_COLUMN_COUNT; column++) \
+        if (md_column_table(column) == (table))
+
+typedef ARRAY(uint32_t) MdCells;
+
+/* The metadata of a new file. */
+typedef struct MdContent {
+    const MdImage *image; /* gives the versions and the GUIDs */
+    const MdCells *cells; /* by column, as the file will store them */
+    Bytes strings;
+    Bytes blobs;
+    Bytes user_strings;
+    bool is_pruned;
+} MdContent;
+
+/* Fills an empty `out` with the root and its streams, padded to four bytes. */
+void md_write_metadata(const MdContent *content, Text *out);
 
 /* A section that takes the place of all but the CLI header and the debug data. */
 typedef struct MdReplacement {

@@ -10,8 +10,6 @@
 
 #include <string.h>
 
-typedef ARRAY(uint32_t) Cells;
-
 typedef struct Heap {
     Text bytes;
     Map offsets; /* by the hash of an entry */
@@ -22,7 +20,7 @@ typedef struct Pruner {
     const MdPruning *pruning;
     Arena arena;
     uint32_t *new_rows[MD_TABLE_COUNT]; /* by old row; 0 when it is dropped */
-    Cells cells[MD_COLUMN_COUNT];       /* as the file will store them */
+    MdCells cells[MD_COLUMN_COUNT];     /* as the file will store them */
     Heap strings;
     Heap blobs;
     Text section; /* bodies, resources, field data and metadata */
@@ -50,10 +48,6 @@ static const uint8_t fates[MD_TABLE_COUNT] = {
     T(ASSEMBLY) = FATE_WHOLE,          T(ASSEMBLY_REF) = FATE_WHOLE,      T(FILE) = FATE_WHOLE,
 };
 #undef T
-
-#define EACH_COLUMN(column, table)                                \
-    for (MdColumn column = 0; column < MD_COLUMN_COUNT; column++) \
-        if (md_column_table(column) == (table))
 
 static bool is_chosen(const Pruner *pruner, MdToken token) {
     return !pruner->pruning->keeps || pruner->pruning->keeps(pruner->pruning->context, token);
@@ -172,7 +166,7 @@ static void convert_table(Pruner *pruner, MdTable table) {
 
 static void rebuild_list(Pruner *pruner, MdColumn list, MdColumn pointer) {
     MdTable owners = md_column_table(list), members = md_column_target(list);
-    Cells *pointers = &pruner->cells[pointer];
+    MdCells *pointers = &pruner->cells[pointer];
     uint32_t index = 0;
     bool is_identity = true;
     MD_EACH (owner, md_all_rows(pruner->image, owners)) {
@@ -257,78 +251,19 @@ static void write_user_strings(const Pruner *pruner, Text *out) {
     }
 }
 
-static void write_tables(const Pruner *pruner, Text *out) {
-    MdImage *layout = memory_allocate(sizeof *layout);
-    uint64_t present = 0, sorted = 0;
-    for (MdColumn column = 0; column < MD_COLUMN_COUNT; column++) {
-        MdTable table = md_column_table(column);
-        layout->tables[table].count = pruner->cells[column].count;
-        present |= (uint64_t)(pruner->cells[column].count != 0) << table;
-        sorted |= (uint64_t)(md_key_column(table) == column && !pruner->image->tables[table].order) << table;
-    }
-    uint8_t heap_sizes =
-        md_lay_out(layout, pruner->strings.bytes.size, pruner->image->guids.size, pruner->blobs.bytes.size);
-    const MdHeaders *headers = &pruner->image->headers;
-    const uint8_t start[] = {0, 0, 0, 0, headers->tables_major_version, headers->tables_minor_version, heap_sizes, 1};
-    text_append_bytes(out, start, sizeof start);
-    text_append_bytes(out, &present, sizeof present);
-    text_append_bytes(out, &sorted, sizeof sorted);
-    for (MdTable table = 0; table < MD_TABLE_COUNT; table++)
-        if (layout->tables[table].count)
-            md_write_u32(out, layout->tables[table].count);
-    for (MdTable table = 0; table < MD_TABLE_COUNT; table++) {
-        const MdTableData *data = &layout->tables[table];
-        uint8_t *rows = text_extend(out, (size_t)data->count * data->row_size);
-        EACH_COLUMN(column, table) {
-            for (size_t row = 0; row < data->count; row++)
-                memcpy(rows + row * data->row_size + layout->columns[column].offset, &pruner->cells[column].items[row],
-                       layout->columns[column].width);
-        }
-    }
-    free(layout);
-}
-
-static void write_padded(Text *out, const char *text) {
-    size_t length = strlen(text);
-    memcpy(text_extend(out, align_up(length + 1, 4)), text, length);
-}
-
 static MdDirectory place_metadata(Pruner *pruner) {
-    Text tables = {0}, user_strings = {0}, root = {0};
-    write_tables(pruner, &tables);
+    Text user_strings = {0}, metadata = {0};
     write_user_strings(pruner, &user_strings);
-    const struct {
-        const char *name;
-        Bytes bytes;
-    } streams[] = {
-        {"#-", md_written(&tables)},
-        {"#Strings", md_written(&pruner->strings.bytes)},
-        {"#Blob", md_written(&pruner->blobs.bytes)},
-        {"#GUID", pruner->image->guids},
-        {"#US", md_written(&user_strings)},
-        {MD_PRUNED_STREAM, {0}},
-    };
-    const char *version = pruner->image->headers.runtime_version;
-    const uint32_t start[] = {MD_ROOT_SIGNATURE, 0x10001, 0, (uint32_t)align_up(strlen(version) + 1, 4)};
-    text_append_bytes(&root, start, sizeof start);
-    write_padded(&root, version);
-    md_write_u32(&root, COUNT_OF(streams) << 16);
-    size_t offset = root.size;
-    for (size_t i = 0; i < COUNT_OF(streams); i++)
-        offset += 2 * sizeof(uint32_t) + align_up(strlen(streams[i].name) + 1, 4);
-    for (size_t i = 0; i < COUNT_OF(streams); i++) {
-        md_write_u32(&root, (uint32_t)offset);
-        md_write_u32(&root, (uint32_t)streams[i].bytes.size);
-        write_padded(&root, streams[i].name);
-        offset += align_up(streams[i].bytes.size, 4);
-    }
-    MdDirectory directory = {pruner->section_rva + append(pruner, md_written(&root), 4), 0};
-    for (size_t i = 0; i < COUNT_OF(streams); i++)
-        append(pruner, streams[i].bytes, 4);
-    directory.size = pruner->section_rva + (uint32_t)pruner->section.size - directory.rva;
-    text_free(&tables);
+    MdContent content = {.image = pruner->image,
+                         .cells = pruner->cells,
+                         .strings = md_written(&pruner->strings.bytes),
+                         .blobs = md_written(&pruner->blobs.bytes),
+                         .user_strings = md_written(&user_strings),
+                         .is_pruned = true};
+    md_write_metadata(&content, &metadata);
+    MdDirectory directory = {pruner->section_rva + append(pruner, md_written(&metadata), 4), (uint32_t)metadata.size};
     text_free(&user_strings);
-    text_free(&root);
+    text_free(&metadata);
     return directory;
 }
 

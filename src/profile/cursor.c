@@ -57,3 +57,10 @@ const char *cursor_name(ProfileCursor *cursor, Arena *arena, uint64_t size) {
     return bytes.size && cursor_is_good(cursor) ? memcpy(arena_allocate(arena, bytes.size + 1), bytes.data, bytes.size)
                                                 : "";
 }
+
+bool cursor_check_size(ProfileCursor *cursor, const Profile *profile) {
+    enum { MAX_MEGABYTES = 1024 };
+    if (profile->arena.reserved >> 20 > MAX_MEGABYTES)
+        cursor_fail(cursor, "the profile takes more than the limit of %d MB of memory", MAX_MEGABYTES);
+    return cursor_is_good(cursor);
+}

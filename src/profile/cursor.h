@@ -3,6 +3,7 @@
 #pragma once
 
 #include "metadata/reader.h"
+#include "profile/profile.h"
 #include "support/arena.h"
 #include "support/error.h"
 
@@ -26,6 +27,8 @@ Bytes cursor_bytes(ProfileCursor *cursor, uint64_t size);
 uint64_t cursor_integer(ProfileCursor *cursor, size_t size);
 /* `size` bytes that can be a name, with a zero byte after them. "" on failure. */
 const char *cursor_name(ProfileCursor *cursor, Arena *arena, uint64_t size);
+/* Short records can repeat long names, so a file's size does not bound a profile's. False after any failure. */
+bool cursor_check_size(ProfileCursor *cursor, const Profile *profile);
 
 static inline bool cursor_is_good(const ProfileCursor *cursor) {
     return !cursor->reader.failed;

@@ -10,5 +10,6 @@ typedef struct EmbeddedCounts EmbeddedCounts;
 EmbeddedCounts *embedded_counts_create(Loader *loader);
 void embedded_counts_free(EmbeddedCounts *embedded);
 /* For any form of a method: the counts of its canonical form, or else of the busiest instantiation of its definition.
- * NULL when there are none. Naming a call's targets may open other modules. The answer depends on the method alone. */
+ * NULL when there are none. They have blocks and edges, and no sites: the types that those runs met say little of
+ * another program's. The answer depends on the method alone, and no other module is opened. */
 const MethodCounts *embedded_counts(EmbeddedCounts *embedded, Method *method);

@@ -1,5 +1,6 @@
 /* From a profile's names to what a loader has. The profile is untrusted: what is missing, ambiguous, open, abstract,
  * too deep or against a constraint matches nothing, and counts that do not fit a method's IL are dropped.
+ * A generic argument that is missing or left out falls back to __Canon, unless it must be a struct.
  * Matching opens the modules that the profile names. */
 #pragma once
 
@@ -20,7 +21,6 @@ typedef struct ProfileMatch {
 
     Arena arena;
     Map by_canonical;
-    Map by_definition;
 } ProfileMatch;
 
 /* Fills `match`. Cannot fail. */
@@ -30,5 +30,3 @@ void profile_match_free(ProfileMatch *match);
 /* For any form of a method: the sum over the entries that share its code. NULL when none of them ran; otherwise not,
  * even if the profile has no counts. */
 const MethodCounts *profile_counts(const ProfileMatch *match, Method *method);
-/* Those of the busiest instantiation of the same definition, or NULL: a guess for one that did not run. */
-const MethodCounts *profile_counts_of_definition(const ProfileMatch *match, Method *method);

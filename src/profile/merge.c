@@ -69,28 +69,39 @@ static uint64_t weigh(const Merger *merger, uint64_t count) {
     return weighted >= 0x1p64 ? UINT64_MAX : weighted >= 1 ? (uint64_t)weighted : 1;
 }
 
+static const ProfileType *translate_type(Merger *merger, const ProfileType *type);
+
 static ProfileTypeList translate_list(Merger *merger, ProfileTypeList list) {
     const ProfileType **items = ARENA_ARRAY(&merger->arena, const ProfileType *, list.count);
     for (uint32_t i = 0; i < list.count; i++)
-        items[i] = merger->types[list.items[i]->index];
+        items[i] = translate_type(merger, list.items[i]);
     return (ProfileTypeList){items, list.count};
+}
+
+static const ProfileType *translate_type(Merger *merger, const ProfileType *type) {
+    if (!merger->types[type->index]) {
+        ProfileType wanted = *type;
+        wanted.parts = translate_list(merger, type->parts);
+        merger->types[type->index] = profile_add_type(merger->profile, wanted);
+    }
+    return merger->types[type->index];
+}
+
+static const ProfileMethod *translate_method(Merger *merger, const ProfileMethod *method) {
+    ProfileMethod wanted = *method;
+    wanted.owner = translate_type(merger, method->owner);
+    wanted.signature = translate_list(merger, method->signature);
+    wanted.arguments = translate_list(merger, method->arguments);
+    return profile_add_method(merger->profile, wanted);
 }
 
 static void merge_names(Merger *merger, const Profile *other) {
     merger->types = ARENA_ARRAY(&merger->arena, const ProfileType *, other->types.count);
     merger->methods = ARENA_ARRAY(&merger->arena, const ProfileMethod *, other->methods.count);
-    for (uint32_t i = 0; i < other->types.count; i++) {
-        ProfileType type = *other->types.items[i];
-        type.parts = translate_list(merger, type.parts);
-        merger->types[i] = profile_add_type(merger->profile, type);
-    }
-    for (uint32_t i = 0; i < other->methods.count; i++) {
-        ProfileMethod method = *other->methods.items[i];
-        method.owner = merger->types[method.owner->index];
-        method.signature = translate_list(merger, method.signature);
-        method.arguments = translate_list(merger, method.arguments);
-        merger->methods[i] = profile_add_method(merger->profile, method);
-    }
+    for (uint32_t i = 0; i < other->types.count; i++)
+        translate_type(merger, other->types.items[i]);
+    for (uint32_t i = 0; i < other->methods.count; i++)
+        merger->methods[i] = translate_method(merger, other->methods.items[i]);
 }
 
 static bool has_offsets(const ProfileEntry *entry) {
@@ -142,5 +153,13 @@ void profile_merge(Profile *profile, const Profile *other, double weight) {
     ARRAY_EACH (entry, &other->entries)
         merge_entry(&merger, *entry);
     profile_normalize(profile);
+    arena_free(&merger.arena);
+}
+
+void profile_merge_methods(Profile *profile, const Profile *other) {
+    Merger merger = {.profile = profile};
+    merger.types = ARENA_ARRAY(&merger.arena, const ProfileType *, other->types.count);
+    ARRAY_EACH (entry, &other->entries)
+        profile_add_entry(profile, translate_method(&merger, (*entry)->method));
     arena_free(&merger.arena);
 }

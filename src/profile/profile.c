@@ -149,6 +149,15 @@ ProfileEntry *profile_add_entry(Profile *profile, const ProfileMethod *method) {
     return method->entry;
 }
 
+const ProfileType *profile_argument(const ProfileMethod *method, const ProfileType *parameter) {
+    ProfileTypeList arguments = {0};
+    if (parameter->kind == PROFILE_TYPE_PARAMETER)
+        arguments = profile_type_arguments(method->owner);
+    else if (parameter->kind == PROFILE_TYPE_METHOD_PARAMETER)
+        arguments = method->arguments;
+    return parameter->number < arguments.count ? arguments.items[parameter->number] : NULL;
+}
+
 static void write_list(Text *text, ProfileTypeList list, uint32_t first, const char brackets[2]) {
     text_append_char(text, brackets[0]);
     for (uint32_t i = first; i < list.count; i++) {

@@ -133,10 +133,25 @@ void profile_normalize(Profile *profile);
 /* Adds the counts of `other`, times `weight`. Its new methods go last. Where the two have counts by offset for
  * different bodies of a method, those of `other` replace the earlier ones, unless only those have a hash. */
 void profile_merge(Profile *profile, const Profile *other, double weight);
+/* Adds the methods that ran in `other`, and none of its counts. */
+void profile_merge_methods(Profile *profile, const Profile *other);
+
+/* What a !n or a !!n in the method's signature stands for. NULL for any other type, and when the name does not say. */
+const ProfileType *profile_argument(const ProfileMethod *method, const ProfileType *parameter);
 
 /* For people: Namespace.Outer/Inner`1<Argument>, and Result Owner::Name<Argument>(Parameter). */
 void profile_write_type_name(Text *text, const ProfileType *type);
 void profile_write_method_name(Text *text, const ProfileMethod *method);
+
+/* The type itself, unless it is an instantiation. */
+static inline const ProfileType *profile_definition(const ProfileType *type) {
+    return type->kind == PROFILE_TYPE_INSTANCE ? type->parts.items[0] : type;
+}
+
+static inline ProfileTypeList profile_type_arguments(const ProfileType *type) {
+    return type->kind == PROFILE_TYPE_INSTANCE ? (ProfileTypeList){type->parts.items + 1, type->parts.count - 1}
+                                               : (ProfileTypeList){0};
+}
 
 static inline uint64_t profile_sum(uint64_t a, uint64_t b) {
     return a > UINT64_MAX - b ? UINT64_MAX : a + b;

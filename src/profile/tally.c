@@ -2,6 +2,7 @@
 
 #include "ir/il/flow.h"
 #include "ir/il/source.h"
+#include "profile/flow_solver.h"
 
 enum { MOST_TARGETS = 32 };
 
@@ -16,8 +17,9 @@ typedef struct Tally {
     Arena scratch;
     IlFlow flow;
     CountedBlock *blocks;
-    Place *places; /* by offset */
-    TallyNames names;
+    Place *places;    /* by offset */
+    uint32_t *starts; /* by offset: that of its instruction; NULL until a call needs it */
+    FoundNames names;
 } Tally;
 
 static bool starts_block(const Tally *tally, uint32_t offset) {
@@ -37,10 +39,24 @@ static void add_edge(Tally *tally, const ProfileEdge *edge) {
     ARRAY_PUSH(tally->arena, &place->edges, (CountedEdge){edge->to, edge->count});
 }
 
+/* Microsoft's offsets are those of the calls themselves, after any prefixes. */
+static uint32_t instruction_holding(Tally *tally, uint32_t offset) {
+    Bytes il = tally->flow.il;
+    if (!tally->starts) {
+        tally->starts = ARENA_ARRAY(&tally->scratch, uint32_t, il.size);
+        IlInstruction instruction;
+        Error unexpected;
+        for (uint32_t at = 0; at < il.size && il_decode(il, at, &instruction, &unexpected);)
+            while (at < instruction.next)
+                tally->starts[at++] = instruction.offset;
+    }
+    return tally->starts[offset];
+}
+
 static void add_target(Tally *tally, const ProfileTarget *seen) {
     if (seen->offset >= tally->flow.il.size || !seen->count)
         return;
-    Place *place = &tally->places[seen->offset];
+    Place *place = &tally->places[instruction_holding(tally, seen->offset)];
     place->calls = profile_sum(place->calls, seen->count);
     CountedTarget target = {.type = seen->type ? tally->names.types[seen->type->index] : NULL, .count = seen->count};
     target.method = seen->method && !seen->type ? tally->names.methods[seen->method->index] : NULL;
@@ -77,7 +93,7 @@ static int likelier_first(const void *left, const void *right) {
     return (x > y) - (x < y);
 }
 
-static void finish(Tally *tally, MethodCounts *counts) {
+static void list_blocks(Tally *tally, MethodCounts *counts) {
     for (uint32_t i = 0; i < tally->flow.block_count; i++) {
         const IlBlock *il_block = &tally->flow.blocks[i];
         const Place *place = &tally->places[il_block->start];
@@ -87,6 +103,11 @@ static void finish(Tally *tally, MethodCounts *counts) {
         bool overflows = __builtin_mul_overflow(block->count, il_block->end - il_block->start, &work);
         counts->work = profile_sum(counts->work, overflows ? UINT64_MAX : work);
     }
+    counts->blocks = tally->blocks;
+    counts->block_count = tally->flow.block_count;
+}
+
+static void list_sites(Tally *tally, MethodCounts *counts) {
     ARRAY(CountedSite) sites = {0};
     for (uint32_t offset = 0; offset < tally->flow.il.size; offset++) {
         Place *place = &tally->places[offset];
@@ -96,32 +117,45 @@ static void finish(Tally *tally, MethodCounts *counts) {
         ARRAY_PUSH(tally->arena, &sites,
                    (CountedSite){offset, place->targets.count, place->targets.items, place->calls});
     }
-    counts->blocks = tally->blocks;
-    counts->block_count = tally->flow.block_count;
     counts->sites = sites.items;
     counts->site_count = sites.count;
 }
 
-MethodCounts tally_entries(Arena *arena, Method *method, const ProfileEntry *const *entries, uint32_t count,
-                           TallyNames names) {
-    MethodCounts counts = {0};
-    bool has_blocks = false;
-    for (uint32_t i = 0; i < count; i++) {
-        counts.calls = profile_sum(counts.calls, entries[i]->calls);
-        counts.samples = profile_sum(counts.samples, entries[i]->samples);
-        has_blocks |= entries[i]->blocks.count != 0;
-    }
-    Tally tally = {.arena = arena, .names = names};
+static bool open_tally(Tally *tally, Method *method) {
     IlSource source;
     Error ignored;
-    if (has_blocks && method->kind == METHOD_DECLARED && il_source_of_method(method, &source, &ignored) &&
-        il_analyze_flow(&tally.scratch, &source.body, &tally.flow, &ignored)) {
-        tally.blocks = ARENA_ARRAY(arena, CountedBlock, tally.flow.block_count);
-        tally.places = ARENA_ARRAY(&tally.scratch, Place, tally.flow.il.size);
-        for (uint32_t i = 0; i < count; i++)
-            add_entry(&tally, entries[i]);
-        finish(&tally, &counts);
+    if (method->kind != METHOD_DECLARED || !il_source_of_method(method, &source, &ignored) ||
+        !il_analyze_flow(&tally->scratch, &source.body, &tally->flow, &ignored))
+        return false;
+    tally->blocks = ARENA_ARRAY(tally->arena, CountedBlock, tally->flow.block_count);
+    tally->places = ARENA_ARRAY(&tally->scratch, Place, tally->flow.il.size);
+    return true;
+}
+
+MethodCounts tally_entries(Arena *arena, Method *method, const ProfileEntry *const *entries, uint32_t count,
+                           FoundNames names, uint32_t *stale) {
+    bool has_places = false, has_blocks = false;
+    for (uint32_t i = 0; i < count; i++)
+        has_places |= entries[i]->blocks.count || entries[i]->edges.count || entries[i]->targets.count;
+    Tally tally = {.arena = arena, .names = names};
+    has_places = has_places && open_tally(&tally, method);
+    MethodCounts counts = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        ProfileEntry entry = *entries[i];
+        if (has_places && flow_needs_solving(&entry) && !flow_solve(&tally.scratch, &tally.flow, entries[i], &entry)) {
+            ++*stale;
+            continue;
+        }
+        counts.calls = profile_sum(counts.calls, entry.calls);
+        counts.samples = profile_sum(counts.samples, entry.samples);
+        has_blocks |= entry.blocks.count != 0;
+        if (has_places)
+            add_entry(&tally, &entry);
     }
+    if (has_places && has_blocks)
+        list_blocks(&tally, &counts);
+    if (has_places)
+        list_sites(&tally, &counts);
     arena_free(&tally.scratch);
     return counts;
 }

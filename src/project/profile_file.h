@@ -10,6 +10,8 @@ const char *profile_format_name(ProfileFormat format);
 /* kiln's own, unless the extension is another's. */
 ProfileFormat profile_format_of_path(const char *path);
 
+/* `profile` is empty, and must be freed even after a failure, whose message has an offset and a cause but no file. */
+MUST_USE bool profile_read(Profile *profile, Bytes file, ProfileFormat *format, Error *error);
 /* Merges the file into `profile`, which a failure leaves alone. The content tells the format; `format` may be NULL. */
 MUST_USE bool profile_load(Profile *profile, const char *path, double weight, ProfileFormat *format, Error *error);
 /* Replaces the file whole, or not at all. `left_out` gets the number of entries that the format cannot name. */
