@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from .applications import application_tests
@@ -77,7 +78,8 @@ SUITES: dict[str, Callable[[bool], list[Test]]] = {
     "lint": lambda _: lint_tests([]),
     "unit": lambda _: unit_tests(),
     "framework": lambda _: framework_tests(),
-    "cli": lambda _: command_line_tests(),
+    "cli": partial(command_line_tests, "cli"),
+    "publishing": partial(command_line_tests, "publishing"),
     "programs": all_programs,
     "packages": package_tests,
     "applications": application_tests,

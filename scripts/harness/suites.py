@@ -30,17 +30,17 @@ def run_in_scratch_folder(function: Callable[[Path], None]) -> None:
             raise Failure(f"{Path(where.filename).name}:{where.lineno}: {error}") from None
 
 
-def command_line_tests() -> list[Test]:
-    """Each `test_` function in tests/cli, which is given an empty folder."""
+def command_line_tests(suite: str, is_long: bool) -> list[Test]:
+    """Each `test_` function in tests/SUITE, and for --long each `long_test_` one. It is given an empty folder."""
     tests = []
-    for path in sorted(ROOT.glob("tests/cli/*_test.py")):
+    for path in sorted(ROOT.glob(f"tests/{suite}/*_test.py")):
         spec = importlib.util.spec_from_file_location(path.stem, path)
         assert spec and spec.loader
         module = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
         for name, function in inspect.getmembers(module, inspect.isfunction):
-            if name.startswith("test_"):
-                tests.append(Test(f"cli/{path.stem}.{name}", partial(run_in_scratch_folder, function)))
+            if name.startswith("test_") or (is_long and name.startswith("long_test_")):
+                tests.append(Test(f"{suite}/{path.stem}.{name}", partial(run_in_scratch_folder, function)))
     return tests
 
 

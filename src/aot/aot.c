@@ -97,7 +97,8 @@ static bool run_phases(Compilation *compilation, AotSummary *summary, Error *err
         compilation->cache->problem = unusable;
     bool is_built = read_profiles(compilation, summary, error) && find_reachable(compilation, error) &&
                     compile_methods(compilation, summary, error) && write_image(compilation, error) &&
-                    link_executable(compilation, error);
+                    link_executable(compilation, error) && write_report(compilation, summary, error) &&
+                    write_notices(compilation, error);
     close_cache(compilation);
     file_remove(compilation->scratch_directory);
     summary->output_size = is_built ? file_size(compilation->options->output) : 0;
@@ -122,6 +123,7 @@ bool aot_build(Project *project, const AotOptions *options, AotSummary *summary,
     }
     map_free(&compilation.reached_by_method);
     map_free(&compilation.constructed);
+    map_free(&compilation.inlined);
     arena_free(&compilation.arena);
     return is_built;
 }

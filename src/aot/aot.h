@@ -38,6 +38,8 @@ bool aot_note_crash(AotCrashes *crashes);
 
 typedef struct AotOptions {
     const char *output;
+    const char *report; /* this and the next are further files to write, or NULL */
+    const char *notices;
     const char *library_directory; /* holds RID/libkiln_runtime.a */
     const char *cpu;               /* an LLVM name, or NULL for the target's default */
     AotMode mode;

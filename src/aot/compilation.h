@@ -41,6 +41,7 @@ typedef struct Compilation {
     ReachedList reached;
     Map reached_by_method;
     Map constructed; /* the canonical Types whose objects may exist */
+    Map inlined;     /* canonical Methods; filled only for a profile or a report */
 
     ReachedList compiled; /* in the order of their addresses */
     ARRAY(const char *) objects;
@@ -63,3 +64,6 @@ MUST_USE bool link_check(Compilation *compilation, Error *error);
 MUST_USE bool link_executable(Compilation *compilation, Error *error);
 /* deploy.c: renames `linked`, which lies beside the output, to the output, and puts the content beside it. */
 MUST_USE bool deploy_output(Compilation *compilation, const char *linked, Error *error);
+/* report.c and notices.c: once the output is in place, each writes its file if the options ask for it. */
+MUST_USE bool write_report(Compilation *compilation, const AotSummary *summary, Error *error);
+MUST_USE bool write_notices(const Compilation *compilation, Error *error);

@@ -1,6 +1,8 @@
 #include "aot/contents.h"
 
 #include "metadata/reader.h"
+#include "metadata/signature.h"
+#include "metadata/tables.h"
 
 #include <elf.h>
 #include <fnmatch.h>
@@ -18,6 +20,12 @@ const char *content_kind_name(ContentKind kind) {
     static const char *const names[] = {CONTENT_KINDS(AS_NAME)};
 #undef AS_NAME
     return names[kind];
+}
+
+const char *contents_namespace(const MdImage *metadata, MdToken type) {
+    for (uint32_t depth = 0; md_enclosing_type(metadata, type) && depth < MD_MAX_SIGNATURE_DEPTH; depth++)
+        type = md_enclosing_type(metadata, type);
+    return md_type_name(metadata, type).namespace_name;
 }
 
 static ContentKind kind_of_section(const char *name) {

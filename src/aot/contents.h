@@ -1,6 +1,7 @@
 /* Where an executable's bytes went. The compiler leaves a short table in it, which needs no symbols to read. */
 #pragma once
 
+#include "metadata/image.h"
 #include "runtime/image_format.h"
 #include "support/array.h"
 #include "support/error.h"
@@ -48,6 +49,8 @@ typedef ARRAY(Content) Contents;
 /* The sizes add up to the file's, which is untrusted. Names borrow from it, and the list lives in `arena`. */
 MUST_USE bool contents_read(Bytes executable, Arena *arena, Contents *contents, Error *error);
 const char *content_kind_name(ContentKind kind);
+/* The one that a TypeDef's methods count for, which for a nested type is the outermost type's. */
+const char *contents_namespace(const MdImage *metadata, MdToken type);
 
 typedef enum ContentKey { CONTENT_BY_KIND, CONTENT_BY_ASSEMBLY, CONTENT_BY_NAMESPACE } ContentKey;
 

@@ -1,8 +1,6 @@
 /* Writes the table that aot/contents.h reads. */
 #include "aot/image.h"
 
-#include "metadata/signature.h"
-#include "metadata/tables.h"
 #include "support/hash.h"
 
 #include <string.h>
@@ -24,11 +22,7 @@ static uint32_t add_name(NameTable *names, const char *name) {
 }
 
 static const char *namespace_of(const Type *type) {
-    const MdImage *metadata = module_metadata(type->module);
-    MdToken token = type->kind == TYPE_NAMED ? type->token : 0;
-    for (uint32_t depth = 0; md_enclosing_type(metadata, token) && depth < MD_MAX_SIGNATURE_DEPTH; depth++)
-        token = md_enclosing_type(metadata, token);
-    return md_type_name(metadata, token).namespace_name;
+    return contents_namespace(module_metadata(type->module), type->kind == TYPE_NAMED ? type->token : 0);
 }
 
 typedef struct CodeRun {

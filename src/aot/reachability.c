@@ -35,7 +35,6 @@ struct Search {
     Map instantiations;     /* whose arguments have been looked at */
     Map reflected;          /* the types of `typeof` */
     Map deep_counts;        /* by method definition */
-    Map inlined;            /* canonical methods */
     uint8_t leeway;         /* of the call at hand */
     bool only_wants_cold_code;
 };
@@ -348,7 +347,7 @@ static void reach_listed_methods(Search *search) {
         Method *method = method_canonical(listed->method);
         if (!method_is_static(method) && !type_has(method->owner, TRAIT_VALUE_TYPE) && method_is_constructor(method))
             reach_objects_of(search, method->owner);
-        if (method_is_virtual(method) || !map_get(&search->inlined, POINTER_KEY(method)))
+        if (method_is_virtual(method) || !map_get(&search->compilation->inlined, POINTER_KEY(method)))
             reach_method(search, method, HEAT_COLD);
         run_queues(search);
     }
@@ -364,9 +363,9 @@ static void annotate(void *search, IrFunction *imported) {
 }
 
 static void note_inlining(void *context, Method *callee) {
-    Search *search = context;
-    if (search->compilation->guide.match.methods.count)
-        add_once(&search->inlined, method_canonical(callee));
+    Compilation *compilation = ((Search *)context)->compilation;
+    if (compilation->guide.match.methods.count || compilation->options->report)
+        add_once(&compilation->inlined, method_canonical(callee));
 }
 
 static void warn(const Compilation *compilation, const Module *module, const Method *method, const Error *error) {
@@ -445,6 +444,5 @@ bool find_reachable(Compilation *compilation, Error *error) {
     map_free(&search.instantiations);
     map_free(&search.reflected);
     map_free(&search.deep_counts);
-    map_free(&search.inlined);
     return has_roots;
 }

@@ -22,6 +22,11 @@ static bool is_input(Project *project, const Options *options, const char *outpu
         if (real && !strcmp(real, file->path))
             return true;
     }
+    for (uint32_t i = 0; real && i < options->aot.profile_count; i++) {
+        const char *profile = path_resolve(&project->arena, options->aot.profiles[i]);
+        if (profile && !strcmp(real, profile))
+            return true;
+    }
     return real && source && !strcmp(real, source);
 }
 
@@ -37,6 +42,33 @@ static const char *choose_output(Project *project, const Options *options, Error
         return NULL;
     }
     return file_make_directories(path_directory(arena, output), error) ? output : NULL;
+}
+
+/* Neither need exist, but their folders do. */
+static bool is_same_place(Arena *arena, const char *a, const char *b) {
+    const char *folder = path_resolve(arena, path_directory(arena, a));
+    const char *other = path_resolve(arena, path_directory(arena, b));
+    return folder && other && !strcmp(folder, other) && !strcmp(path_name(a), path_name(b));
+}
+
+/* For the report and the notices, likewise before compiling. */
+static bool check_further_outputs(Project *project, const Options *options, const char *output, Error *error) {
+    Arena *arena = &project->arena;
+    const char *const paths[] = {options->aot.report, options->aot.notices};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        const char *path = paths[i];
+        if (!path)
+            continue;
+        if (file_is_directory(path) || !*path_name(path))
+            return error_set(error, ERROR_IO, "'%s' is a folder; name a file to write", path);
+        if (!file_make_directories(path_directory(arena, path), error))
+            return false;
+        if (is_input(project, options, path) || is_same_place(arena, path, output) ||
+            (i && paths[0] && is_same_place(arena, path, paths[0])))
+            return error_set(error, ERROR_IO, "'%s' would replace an input or another output; choose another name",
+                             path);
+    }
+    return true;
 }
 
 /* Entries that match nothing are normal, so this is no warning. */
@@ -66,7 +98,8 @@ static bool build(Console *console, Project *project, const Options *options, Er
     aot.library_directory = path_directory(&project->arena, own_path);
     aot.output = choose_output(project, options, error);
     AotSummary summary = {0};
-    bool is_built = aot.output && aot_build(project, &aot, &summary, error);
+    bool is_built = aot.output && check_further_outputs(project, options, aot.output, error) &&
+                    aot_build(project, &aot, &summary, error);
     console_end_phase(console);
     if (is_built) {
         show_matches(&aot, &summary);

@@ -107,6 +107,8 @@ bool deps_read(Project *project, const char *path, DepsOptions options, Error *e
     return true;
 }
 
+static const char *const groups[] = {"runtime", "native", "resources", "runtimeTargets"};
+
 static void list_group(Arena *arena, json_t *group, Names *paths) {
     const char *asset;
     const json_t *details;
@@ -115,7 +117,6 @@ static void list_group(Arena *arena, json_t *group, Names *paths) {
 }
 
 Names deps_list_assets(Arena *arena, const char *path) {
-    static const char *const groups[] = {"runtime", "native", "resources", "runtimeTargets"};
     Names paths = {0};
     Error unreadable;
     const char *name;
@@ -126,4 +127,23 @@ Names deps_list_assets(Arena *arena, const char *path) {
     }
     json_decref(root);
     return paths;
+}
+
+DepsPackages deps_list_packages(Arena *arena, const char *path) {
+    DepsPackages packages = {0};
+    Error unreadable;
+    const char *name;
+    json_t *assets, *root = json_file_load(path, &unreadable), *target = find_target(root);
+    json_object_foreach (target, name, assets) {
+        const json_t *description = json_object_get(json_object_get(root, "libraries"), name);
+        const char *folder = json_file_string(description, "path");
+        size_t count = 0;
+        for (size_t i = 0; i < COUNT_OF(groups); i++)
+            count += json_object_size(json_object_get(assets, groups[i]));
+        if (count && member_is(description, "type", "package"))
+            ARRAY_PUSH(arena, &packages,
+                       (DepsPackage){arena_string(arena, name), arena_string(arena, folder ? folder : name)});
+    }
+    json_decref(root);
+    return packages;
 }

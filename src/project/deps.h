@@ -15,3 +15,13 @@ MUST_USE bool deps_read(Project *project, const char *path, DepsOptions options,
 /* Where the SDK puts each asset that the file lists, for any runtime, relative to the application's folder. None when
  * the file cannot be read. */
 Names deps_list_assets(Arena *arena, const char *path);
+
+typedef struct DepsPackage {
+    const char *name; /* "Id/Version" */
+    const char *path; /* under NuGet's folder of packages; untrusted */
+} DepsPackage;
+
+typedef ARRAY(DepsPackage) DepsPackages;
+
+/* The NuGet packages that have assets in the file. None when it cannot be read. */
+DepsPackages deps_list_packages(Arena *arena, const char *path);

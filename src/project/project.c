@@ -179,6 +179,8 @@ bool project_open(Project *project, const ProjectOptions *options, Error *error)
         return not_found(error);
     if (project_needs_sdk(options->input) && !(path = sdk_build(project, options->sdk_output, error)))
         return false;
+    for (uint32_t i = 0; i < options->descriptor_count; i++)
+        ARRAY_PUSH(&project->arena, &project->root_descriptors, options->descriptors[i]);
     bool is_library = false;
     if (!add_main_assembly(project, path, &is_library, error))
         return false;

@@ -29,6 +29,8 @@ typedef struct ProjectOptions {
     const char *configuration;     /* NULL for Release */
     const char *const *properties; /* NAME=VALUE, for MSBuild */
     uint32_t property_count;
+    const char *const *descriptors; /* ILLink descriptors, besides those of a project */
+    uint32_t descriptor_count;
     ProjectLayout layout;
     bool accepts_library; /* an assembly with no entry point */
     Text *sdk_output;     /* receives what the SDK printed when its build fails; may be NULL */

@@ -165,6 +165,7 @@ bool sdk_publish(const Project *project, const char *folder, Error *error) {
         "--no-build",
         "--output",
         folder,
+        "-p:PublishKiln=false",
         "-p:PublishTrimmed=false",
         "-p:PublishSingleFile=false",
         "-p:PublishReadyToRun=false",

@@ -1,4 +1,4 @@
-/* An XML document as a tree of elements; text is dropped. */
+/* An XML document as a tree of elements. */
 #pragma once
 
 #include "support/array.h"
@@ -6,6 +6,7 @@
 
 typedef struct XmlElement {
     const char *name;
+    const char *text;               /* NULL if it has none, or has children */
     ARRAY(const char *) attributes; /* names and values in turn */
     ARRAY(struct XmlElement *) children;
     struct XmlElement *parent;
