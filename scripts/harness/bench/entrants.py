@@ -13,7 +13,12 @@ from ..shell import BUILD, KILN, Command, must_succeed
 # What each rival's project sets. `dotnet` needs none, as it runs the assembly that kiln is given.
 PUBLISH_PROPERTIES = {
     "ReadyToRun": {"PublishReadyToRun": "true", "SelfContained": "false"},
-    "NativeAOT": {"PublishAot": "true", "OptimizationPreference": "Speed", "IlcInstructionSet": "native"},
+    "NativeAOT": {
+        "PublishAot": "true",
+        "OptimizationPreference": "Speed",
+        "IlcInstructionSet": "native",
+        "JsonSerializerIsReflectionEnabledByDefault": "true",
+    },
 }
 RIVALS = ["dotnet", *PUBLISH_PROPERTIES]
 
