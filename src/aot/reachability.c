@@ -358,6 +358,18 @@ static void reach_listed_methods(Search *search) {
     run_queues(search);
 }
 
+static void peel_loops(Search *search) {
+    const Compilation *compilation = search->compilation;
+    if (compilation->options->optimisation != AOT_OPTIMISE_SPEED)
+        return;
+    for (uint32_t i = 0, count = compilation->reached.count; i < count; i++) {
+        Reached *reached = compilation->reached.items[i];
+        if (reached->tier == TIER_OPTIMISED && optimise_loops(reached->function, reached->level))
+            scan(search, reached);
+    }
+    run_queues(search);
+}
+
 static void annotate(void *search, IrFunction *imported) {
     guide_annotate(&((Search *)search)->compilation->guide, imported);
 }
@@ -432,6 +444,7 @@ bool find_reachable(Compilation *compilation, Error *error) {
         guess_from_main_assembly(&search, &compilation->loader.modules[0]);
         run_queues(&search);
         reach_listed_methods(&search);
+        peel_loops(&search);
         warn_of_failures(compilation);
     }
     optimiser_free(search.optimiser);

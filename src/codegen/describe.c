@@ -25,7 +25,7 @@ static void add_type(Describer *describer, Type *type) {
         return;
     add(describer, (uint64_t)type->traits << 32 | type->alignment << 8 | type_is_final(type));
     add(describer, (uint64_t)type->value_size << 32 | type->data_size);
-    add(describer, type->reference_count);
+    add(describer, (uint64_t)type->flags << 32 | type->reference_count);
     text_append_bytes(describer->text, type->reference_offsets, type->reference_count * sizeof(uint32_t));
 }
 

@@ -56,7 +56,7 @@ static void start_slow_path(Paths *paths, LLVMValueRef value) {
     LLVMPositionBuilderAtEnd(paths->emitter->builder, paths->slow);
 }
 
-static void finish_paths(Paths *paths, const IrInstruction *instruction, LLVMValueRef value) {
+static LLVMValueRef finish_paths(Paths *paths, const IrInstruction *instruction, LLVMValueRef value) {
     LLVMBuilderRef builder = paths->emitter->builder;
     if (paths->done) {
         LLVMBuildBr(builder, add_exit(paths, value));
@@ -69,6 +69,7 @@ static void finish_paths(Paths *paths, const IrInstruction *instruction, LLVMVal
     }
     if (value)
         emit_assign(paths->emitter, instruction->results[0], value);
+    return value;
 }
 
 static LLVMValueRef is_null(Emitter *emitter, LLVMValueRef value) {
@@ -97,6 +98,26 @@ static void use_if_filled(Paths *paths, LLVMValueRef structure, size_t offset) {
     start_slow_path(paths, value);
 }
 
+/* The fast path of gc/inline.h, for a cell of `size` bytes. `length` is NULL but for a vector. */
+static void allocate(Paths *paths, LLVMValueRef type, LLVMValueRef size, LLVMValueRef length) {
+    Emitter *emitter = paths->emitter;
+    Unit *unit = emitter->unit;
+    LLVMValueRef place = LLVMBuildMul(emitter->builder, size, unit_int64(unit, sizeof(GcRun) / GC_CELL_UNIT), "");
+    LLVMValueRef run = emit_index(emitter, unit_thread_local(unit, "gc_inline_runs"), place);
+    LLVMValueRef cell = emit_load(emitter, unit->pointer, run, offsetof(GcRun, next), ALIAS_COLLECTOR);
+    LLVMValueRef end = emit_index(emitter, cell, size);
+    LLVMValueRef limit = emit_load(emitter, unit->pointer, run, offsetof(GcRun, limit), ALIAS_COLLECTOR);
+    slow_if(paths, compare(emitter, LLVMIntUGT, end, limit));
+    /* The collector may stop the thread anywhere, and skips a cell with no header: so these stores stay in order, and
+     * the fence keeps the stores to the fields behind them. */
+    LLVMSetVolatile(emit_store(emitter, end, run, offsetof(GcRun, next), ALIAS_COLLECTOR), true);
+    if (length)
+        LLVMSetVolatile(emit_store(emitter, length, cell, OBJECT_LENGTH_OFFSET, ALIAS_HEADER), true);
+    LLVMSetVolatile(LLVMBuildStore(emitter->builder, emit_reinterpret(emitter, type, unit->int64), cell), true);
+    LLVMBuildFence(emitter->builder, LLVMAtomicOrderingAcquireRelease, true, "");
+    start_slow_path(paths, cell);
+}
+
 static void new_object(Emitter *emitter, const IrInstruction *instruction) {
     Unit *unit = emitter->unit;
     const Type *known = instruction->type;
@@ -105,35 +126,40 @@ static void new_object(Emitter *emitter, const IrInstruction *instruction) {
         known ? MAX(align_up(OBJECT_DATA_OFFSET + (uint64_t)known->data_size, GC_CELL_UNIT), GC_SMALLEST_CELL) : 0;
     Paths paths = start_paths(emitter);
     if (emitter->has_fast_paths && known && known->kind == TYPE_NAMED && size <= GC_LARGEST_INLINE_CELL &&
-        !type_has(known, TRAIT_FINALIZER | TRAIT_WEAK_REFERENCE)) {
-        LLVMValueRef run = emit_offset(emitter, unit_thread_local(unit, "gc_inline_runs"),
-                                       (int64_t)(size / GC_CELL_UNIT * sizeof(GcRun)));
-        LLVMValueRef cell = emit_load(emitter, unit->pointer, run, offsetof(GcRun, next), ALIAS_COLLECTOR);
-        LLVMValueRef end = emit_offset(emitter, cell, (int64_t)size);
-        LLVMValueRef limit = emit_load(emitter, unit->pointer, run, offsetof(GcRun, limit), ALIAS_COLLECTOR);
-        slow_if(&paths, compare(emitter, LLVMIntUGT, end, limit));
-        /* The collector may stop the thread anywhere, and skips a cell with no header: so these two stores stay in
-         * order, and the fence keeps the stores to the fields behind them. */
-        LLVMSetVolatile(emit_store(emitter, end, run, offsetof(GcRun, next), ALIAS_COLLECTOR), true);
-        LLVMSetVolatile(LLVMBuildStore(emitter->builder, emit_reinterpret(emitter, type, unit->int64), cell), true);
-        LLVMBuildFence(emitter->builder, LLVMAtomicOrderingAcquireRelease, true, "");
-        start_slow_path(&paths, cell);
-    }
+        !type_has(known, TRAIT_FINALIZER | TRAIT_WEAK_REFERENCE))
+        allocate(&paths, type, unit_int64(unit, (int64_t)size), NULL);
     finish_paths(&paths, instruction, emit_runtime_call(emitter, "runtime_new", 0, unit->pointer, ARGUMENTS(type)));
+}
+
+/* As in gc_allocate_sequence, the cell also holds the address just past the last element. */
+static void allocate_short_vector(Paths *paths, const Type *known, LLVMValueRef type, LLVMValueRef length) {
+    enum { ROUNDED_UP_BASE = ARRAY_DATA_OFFSET + GC_CELL_UNIT };
+    const Unit *unit = paths->emitter->unit;
+    LLVMBuilderRef builder = paths->emitter->builder;
+    int64_t element_size = array_element_size(known);
+    int64_t longest = (GC_LARGEST_INLINE_CELL - 1 - ARRAY_DATA_OFFSET) / element_size;
+    slow_if(paths, compare(paths->emitter, LLVMIntUGT, length, unit_int64(unit, longest)));
+    LLVMValueRef size = LLVMBuildMul(builder, length, unit_int64(unit, element_size), "");
+    size = LLVMBuildAdd(builder, size, unit_int64(unit, ROUNDED_UP_BASE), "");
+    size = LLVMBuildAnd(builder, size, unit_int64(unit, -GC_CELL_UNIT), "");
+    allocate(paths, type, size, LLVMBuildTrunc(builder, length, unit->int32, ""));
 }
 
 static void new_vector(Emitter *emitter, const IrInstruction *instruction) {
     Unit *unit = emitter->unit;
     LLVMValueRef type = emit_pointer(emitter, instruction->operands[0]);
     LLVMValueRef length = emit_value(emitter, instruction->operands[1]);
+    Paths paths = start_paths(emitter);
+    if (emitter->has_fast_paths && instruction->type)
+        allocate_short_vector(&paths, instruction->type, type, length);
     LLVMValueRef vector = emit_runtime_call(emitter, "runtime_new_vector", 0, unit->pointer, ARGUMENTS(type, length));
-    if (emitter->has_fast_paths) {
+    if (emitter->has_fast_paths)
         LLVMAddCallSiteAttribute(vector, LLVMAttributeReturnIndex, unit_attribute(unit, "nonnull", 0));
-        /* The length is there already; storing it again lets LLVM use it in bounds checks. */
+    vector = finish_paths(&paths, instruction, vector);
+    /* The length is there already; storing it again lets LLVM use it in bounds checks. */
+    if (emitter->has_fast_paths)
         emit_store(emitter, LLVMBuildTrunc(emitter->builder, length, unit->int32, ""), vector, OBJECT_LENGTH_OFFSET,
                    ALIAS_HEADER);
-    }
-    emit_assign(emitter, instruction->results[0], vector);
 }
 
 /* The value that the type's DispatchTable has for `key`; a miss takes the slow path. */

@@ -40,9 +40,9 @@ uint32_t instruction_cost(const IrInstruction *instruction) {
     }
 }
 
-static bool needs_own_frame(const IrInstruction *instruction, const Method *method) {
+static bool needs_own_frame(const IrInstruction *instruction) {
     return instruction->operation == IR_STACK_ALLOCATE || instruction->operation == IR_END_FILTER ||
-           (instruction->flags & IR_TAIL) || (instruction->operation == IR_CALL && instruction->method == method);
+           (instruction->flags & IR_TAIL);
 }
 
 /* It will live in a register. */
@@ -70,7 +70,8 @@ static void measure(Callee *callee, const IrFunction *body) {
         callee->cost += block->successors.count > 2 ? block->successors.count : 0;
         for (const IrInstruction *instruction = block->first; instruction; instruction = instruction->next) {
             callee->cost += instruction_cost(instruction);
-            callee->can_be_inlined &= !needs_own_frame(instruction, body->method);
+            callee->can_be_inlined &= !needs_own_frame(instruction);
+            callee->is_recursive |= instruction->operation == IR_CALL && instruction->method == body->method;
         }
     }
     callee->never_returns = !returns && !body->failure;

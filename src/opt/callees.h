@@ -12,6 +12,7 @@ typedef struct Callee {
     uint32_t cost;    /* roughly, in machine instructions */
     bool can_be_inlined;
     bool never_returns;
+    bool is_recursive;
     bool has_loop;
 } Callee;
 

@@ -32,7 +32,7 @@ typedef struct Site {
 
 static bool is_trivial(Callees *callees, Method *method) {
     const Callee *callee = callees_find(callees, method, TRIVIAL_IL_SIZE);
-    if (!callee || !callee->can_be_inlined || callee->cost > TRIVIAL_COST)
+    if (!callee || !callee->can_be_inlined || callee->is_recursive || callee->cost > TRIVIAL_COST)
         return false;
     IR_EACH_BLOCK (block, callee->body)
         IR_EACH_INSTRUCTION (instruction, block)

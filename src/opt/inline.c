@@ -46,7 +46,8 @@ enum {
     TRIVIAL_IL_LIMIT = 40,
     DEEPEST_NESTING = 8,
     MOST_TRIVIAL_CALLS_IN_ONE = 64,
-    LARGEST_IL = 4000
+    LARGEST_IL = 4000,
+    LARGEST_UNROLLED_COST = 48,
 };
 
 /* A block that is still to be searched for calls. */
@@ -63,6 +64,7 @@ typedef struct Inliner {
     OptLevel level;
     Arena scratch;
     ARRAY(Site) sites;
+    uint32_t round;
     uint32_t growth;
     uint32_t nested_count; /* since the last call of the function's own was inlined */
     bool changed;
@@ -100,10 +102,19 @@ static uint32_t allowance(const Inliner *inliner, const Site *site, const IrInst
     return is_requested ? MAX(allowed, policy->allowance_on_request) : allowed;
 }
 
+/* A small recursive method spends its time in calling, and one level of itself halves that. */
+static bool should_unroll(const Inliner *inliner, const Site *site, const IrInstruction *call, const Callee *callee) {
+    return call->method == inliner->function->method && inliner->round == 0 && site->nesting == 0 &&
+           site->urgency >= URGENCY_WARM && !callee->has_loop && !callee->body->regions.count &&
+           callee->cost <= LARGEST_UNROLLED_COST;
+}
+
 static bool should_inline(const Inliner *inliner, const Site *site, const IrInstruction *call, const Callee *callee) {
-    if (!callee->can_be_inlined || callee->body->shape != call->shape || call->method == inliner->function->method ||
+    if (!callee->can_be_inlined || callee->body->shape != call->shape ||
         (callee->body->regions.count && site->block->filter_of))
         return false;
+    if (callee->is_recursive || call->method == inliner->function->method)
+        return should_unroll(inliner, site, call, callee);
     if (site->nesting >= DEEPEST_NESTING || (site->nesting > 0 && inliner->nested_count >= MOST_TRIVIAL_CALLS_IN_ONE))
         return false;
     return callee->cost <= instruction_cost(call) + allowance(inliner, site, call, callee);
@@ -210,13 +221,12 @@ static bool run_round(Inliner *inliner) {
 
 void inline_calls(Callees *callees, IrFunction *function, OptLevel level) {
     Inliner inliner = {.callees = callees, .function = function, .level = level};
-    uint32_t round = 0;
-    for (; round < round_limits[level] && run_round(&inliner); round++) {
+    for (; inliner.round < round_limits[level] && run_round(&inliner); inliner.round++) {
         passes_verify(function, "inlining");
         passes_simplify(function, level);
     }
     /* The body was first simplified as cold code. */
-    if (round == 0 && level != OPT_COLD)
+    if (inliner.round == 0 && level != OPT_COLD)
         passes_simplify(function, level);
     arena_free(&inliner.scratch);
 }

@@ -50,3 +50,6 @@ typedef struct CallOracle {
 
 /* Optimises a result of OPT_HOT further, by testing for likely targets. False when that changes nothing. */
 bool optimise_likely_calls(Optimiser *optimiser, IrFunction *function, const CallOracle *oracle);
+/* The last step for code that is compiled for speed. It copies blocks, and so is not for the interpreter, which enters
+ * a loop by its IL offset. False when it changes nothing. */
+bool optimise_loops(IrFunction *function, OptLevel level);

@@ -59,3 +59,12 @@ void passes_finish(IrFunction *function, OptLevel level) {
     clone_in_place(function);
     ir_dump(function, "optimisation");
 }
+
+bool optimise_loops(IrFunction *function, OptLevel level) {
+    Pass pass = {.function = function, .level = level};
+    if (level < OPT_LOOPS || !graph_has_loop(function) || !RUN(&pass, pass_peel_loops))
+        return false;
+    passes_simplify(function, level);
+    passes_finish(function, level);
+    return true;
+}

@@ -26,6 +26,8 @@ bool pass_split_memory(Pass *pass);
 bool pass_forward_copies(Pass *pass);
 /* Threads jumps, merges blocks and drops empty fault handlers. */
 bool pass_tidy_blocks(Pass *pass);
+/* Runs a loop's first turn apart, where that spares the other turns some work. Takes any form. */
+bool pass_peel_loops(Pass *pass);
 /* Leaves normal form, to save the moves that it costs. */
 bool pass_coalesce(Pass *pass);
 

@@ -168,12 +168,12 @@ static Method *decode_method(Decoder *decoder, ImageKey key) {
     return method ? method_variant(method, kind) : NULL;
 }
 
-static Method *find_by_address(const ImageCode *first, uint32_t count, const void *start) {
+static const ImageCode *find_by_address(const ImageCode *first, uint32_t count, const void *start) {
     while (count) {
         const ImageCode *middle = first + count / 2;
         const void *address = image_follow(&middle->start);
         if (address == start)
-            return decode_method(&(Decoder){0}, middle->method);
+            return middle;
         if ((uintptr_t)address < (uintptr_t)start) {
             first = middle + 1;
             count--;
@@ -183,12 +183,27 @@ static Method *find_by_address(const ImageCode *first, uint32_t count, const voi
     return NULL;
 }
 
+static Method *method_of(const ImageCode *code) {
+    return code ? decode_method(&(Decoder){0}, code->method) : NULL;
+}
+
+/* Comparing delegates and throwing ask again and again for the same few. */
 Method *image_method_at(const void *start) {
-    return find_by_address(image()->code_by_address, image()->code_count, start);
+    enum { CODE_ALIGNMENT = 16 };
+    static _Thread_local struct {
+        const void *start;
+        Method *method;
+    } recent[32];
+    size_t index = (uintptr_t)start / CODE_ALIGNMENT % COUNT_OF(recent);
+    if (recent[index].start != start) {
+        recent[index].method = method_of(find_by_address(image()->code_by_address, image()->code_count, start));
+        recent[index].start = start;
+    }
+    return recent[index].method;
 }
 
 Method *image_method_of_counters(const void *counters) {
-    return find_by_address(image()->counters, image()->counters_count, counters);
+    return method_of(find_by_address(image()->counters, image()->counters_count, counters));
 }
 
 uint32_t image_il_offset(const void *start, const void *address) {

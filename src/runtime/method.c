@@ -144,9 +144,19 @@ static size_t part_size(const Type *type, AbiPart part) {
     return MIN(scalar_size(part.scalar), type->value_size - part.offset);
 }
 
+/* The usual sizes need no call. */
+static inline void copy_part(void *destination, const void *source, size_t size) {
+    if (size == sizeof(uint64_t))
+        memcpy(destination, source, sizeof(uint64_t));
+    else if (size == sizeof(uint32_t))
+        memcpy(destination, source, sizeof(uint32_t));
+    else
+        memcpy(destination, source, size);
+}
+
 static uint64_t read_part(const Type *type, AbiPart part, const uint8_t *value) {
     uint64_t word = 0;
-    memcpy(&word, value + part.offset, part_size(type, part));
+    copy_part(&word, value + part.offset, part_size(type, part));
     if (part.scalar == SCALAR_INT8)
         return (uint64_t)(int8_t)word;
     return part.scalar == SCALAR_INT16 ? (uint64_t)(int16_t)word : word;
@@ -193,6 +203,6 @@ void runtime_invoke_entry(Method *method, void *entry, void *const *arguments, v
     CallResult registers;
     runtime_call(entry, shape, words, &registers);
     for (uint32_t i = 0; result && i < returned.part_count; i++)
-        memcpy((uint8_t *)result + returned.parts[i].offset, call_result_place(&registers, shape, i),
-               part_size(signature->result, returned.parts[i]));
+        copy_part((uint8_t *)result + returned.parts[i].offset, call_result_place(&registers, shape, i),
+                  part_size(signature->result, returned.parts[i]));
 }

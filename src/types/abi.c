@@ -21,6 +21,9 @@ AbiValue abi_classify(Type *type) {
     if (type->value_size > 2 * TARGET_POINTER_SIZE || type_has(type, TRAIT_MACHINE_VECTOR))
         return (AbiValue){.by_pointer = true};
     const Layout *layout = loaded_type_layout(type);
+    /* Packed into integers, the lanes of a Vector3 or a colour would keep leaving the vector registers. */
+    if (layout->has_only_singles && !layout->part_count)
+        return (AbiValue){.by_pointer = true};
     AbiValue value = {.part_count = layout->part_count, .parts = {layout->parts[0], layout->parts[1]}};
     for (uint32_t offset = 0; !layout->part_count && offset < layout->size; offset += TARGET_POINTER_SIZE) {
         Scalar scalar = has_offset(layout->byrefs, offset) ? SCALAR_BYREF : SCALAR_INT64;

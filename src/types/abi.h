@@ -6,7 +6,7 @@
  * - Any other struct of up to 16 bytes travels as one or two 8-byte words. A word that is a reference or a byref
  *   keeps that kind, and the last may reach past the struct's end.
  * - A larger one travels as a pointer to a copy on the caller's stack, which the callee may change, and comes back
- *   in a buffer on the caller's stack. So does a machine vector of any size.
+ *   in a buffer on the caller's stack. So do a machine vector of any size, and three or four Singles.
  * Whoever produces an integer of 8 or 16 bits extends it to 32. */
 #pragma once
 

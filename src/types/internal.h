@@ -130,6 +130,7 @@ typedef struct Layout {
     uint32_t size;
     uint8_t alignment;
     bool is_sequential; /* in fact, and not only by its metadata */
+    bool has_only_singles;
     OffsetList references;
     OffsetList byrefs;
     const uint32_t *field_offsets; /* by position among all the definition's fields */

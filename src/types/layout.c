@@ -365,6 +365,13 @@ static void find_parts(const Plan *plan, Layout *layout) {
     memcpy(layout->parts, parts, count * sizeof *parts);
 }
 
+static bool has_only_singles(const Plan *plan) {
+    ARRAY_EACH (item, &plan->items)
+        if (item->storage.layout ? !item->storage.layout->has_only_singles : item->storage.scalar != SCALAR_FLOAT32)
+            return false;
+    return plan->items.count > 0;
+}
+
 static const Layout *record_layout(const Plan *plan, bool is_sequential) {
     const Definition *definition = plan->definition;
     Arena *arena = plan->arena;
@@ -372,6 +379,7 @@ static const Layout *record_layout(const Plan *plan, bool is_sequential) {
     layout->size = plan->size * plan->repeat;
     layout->alignment = MAX(plan->alignment, definition->forced_alignment);
     layout->is_sequential = is_sequential;
+    layout->has_only_singles = has_only_singles(plan);
     layout->references = collect_offsets(plan, SCALAR_REFERENCE, arena);
     layout->byrefs = collect_offsets(plan, SCALAR_BYREF, arena);
     if (plan->items.count) {

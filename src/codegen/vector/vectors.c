@@ -222,6 +222,23 @@ static LLVMValueRef prefetch(const Lowering *lowering) {
                                     unit_int32(unit, immediate(lowering)), unit_int32(unit, OF_DATA)));
 }
 
+/* LLVM divides 128 bits only by calling a library. */
+static LLVMValueRef divide_wide(const Lowering *lowering) {
+    static const char code[] = "divq $4", constraints[] = "={ax},={dx},0,1,r,~{flags}";
+    const Unit *unit = lowering->emitter->unit;
+    LLVMTypeRef words[] = {unit->int64, unit->int64, unit->int64};
+    LLVMValueRef arguments[COUNT_OF(words)];
+    for (uint32_t i = 0; i < COUNT_OF(words); i++)
+        arguments[i] = source_as(lowering, i, unit->int64);
+    LLVMTypeRef type = LLVMFunctionType(LLVMStructTypeInContext(unit->context, words, 2, false), words, 3, false);
+    LLVMValueRef divide = LLVMGetInlineAsm(type, code, strlen(code), constraints, strlen(constraints), false, false,
+                                           LLVMInlineAsmDialectATT, false);
+    LLVMValueRef call = LLVMBuildCall2(lowering->builder, type, divide, arguments, COUNT_OF(words), "");
+    LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, unit_attribute(unit, "nounwind", 0));
+    LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, unit_attribute(unit, "memory", 0));
+    return LLVMBuildExtractValue(lowering->builder, call, 0, "");
+}
+
 /* The intrinsic's own declaration says what types it takes. NULL when there is none. */
 static LLVMValueRef lower_x86(const Lowering *lowering) {
 #define AS_INTRINSICS(id, lane, narrow, wide, ...) [VECTOR_##id][LANE_##lane] = {narrow, wide},
@@ -293,6 +310,8 @@ static LLVMValueRef lower_composed(const Lowering *lowering) {
                                 "");
     case VECTOR_SUM:
         return call(lowering, "llvm.vector.reduce.add", ARGUMENTS(source(lowering, 0)));
+    case VECTOR_DIVIDE_WIDE:
+        return divide_wide(lowering);
     case VECTOR_PREFETCH:
         return prefetch(lowering);
     default:

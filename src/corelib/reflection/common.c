@@ -83,9 +83,13 @@ void reflection_throw_bad_image(void) {
 }
 
 void reflection_enter_module(const Type *type) {
+    static _Thread_local const Module *last_entered;
+    if (type->module == last_entered)
+        return;
     /* Few modules have any global method, and asking the loader takes its lock. */
     if (md_methods(module_metadata(type->module), md_token(MD_TABLE_TYPE_DEF, GLOBAL_TYPE_ROW)).count)
         runtime_initialize_module(type->module);
+    last_entered = type_has(type, TRAIT_COLLECTIBLE) ? NULL : type->module;
 }
 
 Object *reflection_type_object(Type *type) {

@@ -27,6 +27,18 @@ static bool size_of(Expansion *expansion) {
     return intrinsic_give_int32(expansion, (int32_t)type_argument(expansion)->value_size);
 }
 
+/* CoreLib widens a Vector3 by storing it over a vector that it has not initialised. In a loop, the last lane would
+ * keep its value, and make each turn wait for the one before. */
+static bool skip_initialization(Expansion *expansion) {
+    Type *type = type_argument(expansion);
+    IrValue address = intrinsic_argument(expansion, 0);
+    if (type_has(type, TRAIT_MACHINE_VECTOR) && method_module(expansion->function->method) == type->module &&
+        ir_value(expansion->function, address)->kind == VALUE_SLOT)
+        ir_emit(expansion->builder, IR_VOID, (IrInstruction){.operation = IR_CLEAR, .type = type},
+                IR_OPERANDS(address));
+    return intrinsic_give(expansion, IR_NO_VALUE);
+}
+
 static bool null_byref(Expansion *expansion) {
     return intrinsic_give(expansion, ir_constant(expansion->function, IR_BYREF, 0));
 }
@@ -272,7 +284,7 @@ const IntrinsicClass intrinsics_of_memory[] = {
         {"NullRef", null_byref, 0},
         {"IsNullRef", is_null_byref, 0},
         {"SizeOf", size_of, 0},
-        {"SkipInit", intrinsic_constant, 0},
+        {"SkipInit", skip_initialization, 0},
         {"BitCast", bit_cast, 0},
         {"Read", read_value, 0},
         {"ReadUnaligned", read_value, IR_UNALIGNED},
