@@ -64,6 +64,7 @@ static void match_carried(Guide *guide, Loader *loader, const AssemblyList *asse
 }
 
 bool guide_open(Guide *guide, Loader *loader, const AssemblyList *assemblies, const AotOptions *options, Error *error) {
+    guide->embedded = embedded_counts_create(loader);
     if (!load_profiles(guide, options, error))
         return false;
     match_carried(guide, loader, assemblies);
@@ -72,6 +73,8 @@ bool guide_open(Guide *guide, Loader *loader, const AssemblyList *assemblies, co
 }
 
 void guide_close(Guide *guide) {
+    if (guide->embedded)
+        embedded_counts_free(guide->embedded);
     map_free(&guide->first_uses);
     profile_match_free(&guide->match);
     profile_free(&guide->profile);

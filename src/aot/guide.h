@@ -6,6 +6,7 @@
 
 #include "aot/assemblies.h"
 #include "ir/ir.h"
+#include "profile/embedded.h"
 #include "profile/match.h"
 
 typedef enum Usage {
@@ -19,6 +20,7 @@ typedef enum Usage {
 typedef struct Guide {
     Profile profile;
     ProfileMatch match;
+    EmbeddedCounts *embedded;
     Map first_uses; /* by canonical method: its first MatchedMethod */
     bool is_own;
     float scale; /* turns counts into IrBlock.runs, so that a longer recording does not make everything hot */

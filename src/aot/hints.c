@@ -127,6 +127,8 @@ void guide_annotate(Guide *guide, IrFunction *imported) {
         return;
     const MethodCounts *counts = profile_counts(&guide->match, method);
     bool is_own = guide->is_own && has_blocks(counts) && counts->calls;
+    if (!has_blocks(counts))
+        counts = embedded_counts(guide->embedded, method);
     IlSource source;
     Error ignored;
     if (!has_blocks(counts) || !il_source_of_method(method, &source, &ignored))

@@ -116,6 +116,16 @@
     catch [mscorlib]System.Object { Top: ldloc.0 ldc.i4.1 add dup stloc.0 ldc.i4.3 blt Top pop leave Done }
     Done: ldloc.0 box [mscorlib]System.Int32 ret
   }
+  .method static object LoopInFinallyWithTwoEnds() noinlining
+  {
+    .locals init (int32 n, int32 round)
+    Again: .try { .try { ldloc.1 brfalse Out ldnull throw Out: leave Next }
+      finally { Top: ldloc.0 ldc.i4.1 add dup stloc.0 ldc.i4.3 rem brtrue Top ldloc.1 brtrue Other ldstr "first " call void Program::Say(string) endfinally
+                Other: ldstr "second " call void Program::Say(string) endfinally } }
+    catch [mscorlib]System.Object { pop leave Done }
+    Next: ldc.i4.1 stloc.1 br Again
+    Done: ldloc.0 box [mscorlib]System.Int32 ret
+  }
   .method static object BranchIntoTry() noinlining
   {
     br Middle .try { nop Middle: leave Done } finally { endfinally }
@@ -237,6 +247,7 @@
     ldstr "LoopToStartOfTry" ldftn object Program::LoopToStartOfTry() call void Program::Show(string, native int)
     ldstr "LeaveToStartOfOwnTry" ldftn object Program::LeaveToStartOfOwnTry() call void Program::Show(string, native int)
     ldstr "LoopToStartOfCatch" ldftn object Program::LoopToStartOfCatch() call void Program::Show(string, native int)
+    ldstr "LoopInFinallyWithTwoEnds" ldftn object Program::LoopInFinallyWithTwoEnds() call void Program::Show(string, native int)
     ldstr "BranchIntoTry" ldftn object Program::BranchIntoTry() call void Program::Show(string, native int)
     ldstr "LeaveIntoOtherTry" ldftn object Program::LeaveIntoOtherTry() call void Program::Show(string, native int)
     ldstr "LeaveOutOfFinally" ldftn object Program::LeaveOutOfFinally() call void Program::Show(string, native int)
