@@ -3,8 +3,11 @@
 import os
 import shutil
 import stat
+import struct
 
 from harness.cli import assert_prints, assert_refuses, kiln
+from harness.dotnet import framework_directory
+from harness.shell import KILN, execute, must_succeed
 from harness.small_build import SmallBuild
 
 IS_ROOT = os.geteuid() == 0
@@ -118,3 +121,35 @@ def test_size_is_capped_shown_and_cleared(folder):
     assert_refuses(kiln("cache", variables=build.variables | {"KILN_CACHE_SIZE": "plenty"}), 1, "such as 500M")
     assert_prints(kiln("cache", "clear", variables=build.variables), "")
     assert not build.entries() and notes.exists()
+
+
+def test_entries_of_another_compiler_are_not_used(folder):
+    build = SmallBuild(folder)
+    expected = build.build()
+    objects = set(build.cache.rglob("*.o"))
+    shutil.copytree(KILN.parent, folder / "bin")
+    shutil.copytree(KILN.parents[1] / "lib", folder / "lib", copy_function=os.symlink)
+    compiler = folder / "lib/kiln/kiln-build"
+    changed = compiler.read_bytes() + b"\0"
+    compiler.unlink()
+    compiler.write_bytes(changed)
+    compiler.chmod(0o755)
+    must_succeed([folder / "bin/kiln", *build.command()[1:]], 600, build.variables)
+    assert build.output.read_bytes() == expected
+    assert len(set(build.cache.rglob("*.o")) - objects) == len(objects)
+
+
+def test_entries_follow_a_change_in_the_framework(folder):
+    """The copy of CoreLib ends lines differently, under the same name, version and tokens."""
+    build = SmallBuild(folder)
+    build.build()
+    framework = framework_directory()
+    copy = shutil.copytree(framework, folder / "dotnet" / framework.relative_to(framework.parents[2]))
+    library = copy / "System.Private.CoreLib.dll"
+    image = library.read_bytes()
+    root = image.index(b"BSJB\1\0\1\0")
+    offset, size = struct.unpack_from("<II", image, image.index(b"#US\0", root) - 8)
+    strings = image[root + offset :][:size]
+    library.write_bytes(image.replace(strings, strings.replace(b"\x03\n\0", b"\x03|\0")))
+    build.build(DOTNET_ROOT=str(folder / "dotnet"))
+    assert_prints(execute([build.output, "word"], 60), "[word]|", 1)
