@@ -10,6 +10,8 @@
 #define USUAL_WORK 0x1p30
 /* Runs of a method's busiest block. */
 enum { OFTEN = 64 };
+/* In Microsoft's training runs. */
+enum { CALLS_OF_POPULAR_METHOD = 10000 };
 
 static bool load_profiles(Guide *guide, const AotOptions *options, Error *error) {
     if (options->mode == AOT_PROFILED && !options->profile_count)
@@ -91,6 +93,22 @@ Usage guide_usage(const Guide *guide, Method *method) {
     if ((float)busiest * guide->scale >= OFTEN || counts->samples)
         return USAGE_OFTEN;
     return guide->is_own && busiest ? USAGE_SELDOM : USAGE_UNKNOWN;
+}
+
+static bool has_value_types(Type *const *arguments, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (type_has(arguments[i], TRAIT_VALUE_TYPE))
+            return true;
+    return false;
+}
+
+/* The counts of one instantiation stand in for all, and most of those over value types are cold. */
+bool guide_is_popular(const Guide *guide, Method *method) {
+    if (has_value_types(method->arguments, method->argument_count) ||
+        has_value_types(method->owner->arguments, method->owner->argument_count))
+        return false;
+    const MethodCounts *counts = embedded_counts(guide->embedded, method);
+    return counts && counts->calls >= CALLS_OF_POPULAR_METHOD;
 }
 
 uint32_t guide_first_use(const Guide *guide, Method *method) {

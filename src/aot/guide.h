@@ -34,6 +34,8 @@ void guide_close(Guide *guide);
 
 /* These take any form of types/sharing.h. */
 Usage guide_usage(const Guide *guide, Method *method);
+/* Whether Microsoft's training runs called it often. */
+bool guide_is_popular(const Guide *guide, Method *method);
 /* Its place in the order of first use, or GUIDE_NOT_LISTED. */
 uint32_t guide_first_use(const Guide *guide, Method *method);
 #define GUIDE_NOT_LISTED UINT32_MAX

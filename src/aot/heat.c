@@ -29,6 +29,7 @@ void favourites_choose(Favourites *favourites, Module *modules, uint32_t count) 
         qsort(candidates + 1, candidate_count - 1, sizeof(Module *), smaller_first);
     uint32_t budget = MOST_FAVOURED_METHODS;
     for (uint32_t i = 0; i < candidate_count; i++) {
+        favourites->leaves_some_out |= method_count(candidates[i]) > budget;
         if (method_count(candidates[i]) > budget)
             continue;
         budget -= method_count(candidates[i]);
@@ -62,8 +63,11 @@ static bool is_application_code(const Favourites *favourites, const Method *meth
 
 uint8_t heat_of_method(const Favourites *favourites, const Guide *guide, Method *method) {
     Usage usage = guide_usage(guide, method);
-    return is_application_code(favourites, method) && (usage == USAGE_UNKNOWN || !guide->is_own) ? HEAT_OF_APPLICATION
-                                                                                                 : HEAT_COLD;
+    if (usage != USAGE_UNKNOWN && guide->is_own)
+        return HEAT_COLD;
+    if (is_application_code(favourites, method))
+        return HEAT_OF_APPLICATION;
+    return favourites->leaves_some_out && guide_is_popular(guide, method) ? HEAT_OF_POPULAR_METHOD : HEAT_COLD;
 }
 
 OptLevel heat_level(const Guide *guide, Method *method, uint8_t heat) {

@@ -4,17 +4,19 @@
  * spread from a path that throws, nor from what Main does only once. Of the other methods, only loops are optimised.
  *
  * Most of a large program is cold, and optimising costs several times what the quick tier does. So only as many
- * assemblies as fit a budget are favoured in this way. */
+ * assemblies as fit a budget are favoured in this way. The others spread no heat, so Microsoft's counts then say which
+ * of the framework's methods are hot. */
 #pragma once
 
 #include "aot/guide.h"
 #include "opt/opt.h"
 #include "support/map.h"
 
-enum { HEAT_COLD = 0, HEAT_OF_UNSEEN_PATH = 1, HEAT_OF_APPLICATION = 3, HEAT_MAXIMUM = 4 };
+enum { HEAT_COLD = 0, HEAT_OF_UNSEEN_PATH = 1, HEAT_OF_POPULAR_METHOD = 1, HEAT_OF_APPLICATION = 3, HEAT_MAXIMUM = 4 };
 
 typedef struct Favourites {
     Map modules;
+    bool leaves_some_out;
 } Favourites;
 
 /* The main assembly, which is the first module, comes before the others; those are taken smallest first. */
