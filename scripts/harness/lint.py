@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from .runner import Test
@@ -63,14 +63,25 @@ def tool_test(name: str, command: Command, files: Sequence[Path]) -> list[Test]:
     return [Test(name, partial(must_succeed, [*command, *files], LINT_SECONDS))] if files else []
 
 
+@cache
+def compiler_flags(*settings: str) -> list[str]:
+    flags = must_succeed(["make", "-s", "--no-print-directory", *settings, "print-flags"], 60).stdout.decode().split()
+    return [flag for flag in flags if not flag.startswith("-ffile-prefix-map")]
+
+
+def flags_for(path: Path) -> list[str]:
+    """A file in a folder for Windows needs that system's headers."""
+    if "windows" not in path.parts:
+        return compiler_flags()
+    return compiler_flags("RID=win-arm64" if "arm64" in path.parts else "RID=win-x64")
+
+
 def c_tests(files: Sequence[Path]) -> list[Test]:
     llvm = must_succeed(["make", "-s", "--no-print-directory", "print-llvm-version"], 60).stdout.decode().strip()
-    flags = must_succeed(["make", "-s", "--no-print-directory", "print-flags"], 60).stdout.decode().split()
-    flags = [flag for flag in flags if not flag.startswith("-ffile-prefix-map")]
     tests = tool_test("clang-format", [f"clang-format-{llvm}", "--dry-run", "--Werror"], files)
     tests.append(Test("imports", partial(check_imports, [f for f in files if f.is_relative_to(ROOT / "src")])))
     for name in (path.relative_to(ROOT) for path in files if path.suffix == ".c"):
-        command: Command = [f"clang-tidy-{llvm}", "--quiet", name, "--", *flags]
+        command: Command = [f"clang-tidy-{llvm}", "--quiet", name, "--", *flags_for(name)]
         tests.append(Test(f"clang-tidy {name}", partial(must_succeed, command, LINT_SECONDS)))
     return tests
 

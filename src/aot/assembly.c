@@ -1,6 +1,7 @@
 #include "aot/assembly.h"
 
 #include "aot/contents.h"
+#include "codegen/codegen.h"
 #include "platform/arm64/scratch.h"
 #include "platform/x64/scratch.h"
 #include "runtime/image_format.h"
@@ -12,18 +13,48 @@
 
 static const char x64_scratch[] = NAME_OF(X64_SCRATCH), arm64_scratch[] = NAME_OF(ARM64_SCRATCH);
 
-static const char *const section_directives[SECTION_COUNT] = {
-    [SECTION_CODE] = ".text",
-    [SECTION_CONSTANTS] = ".section .rodata.kiln,\"a\",@progbits",
-    [SECTION_FILES] = ".section kiln_files,\"a\",@progbits",
-    [SECTION_CONTENTS] = ".section " CONTENTS_SECTION ",\"aR\",@progbits",
-    [SECTION_DATA] = ".section .data.kiln,\"aw\",@progbits",
-    [SECTION_ROOTS] = ".section .data.kiln_roots,\"aw\",@progbits",
-    [SECTION_ZEROS] = ".section .bss.kiln,\"aw\",@nobits",
-};
+typedef struct Format {
+    const char *sections[SECTION_COUNT];
+    const char *hiding;        /* the directive that keeps a global inside the executable; NULL when all stay there */
+    const char *position_ends; /* defines them, unless the linker does */
+} Format;
 
-static void export(Text *text, const char *symbol) {
-    text_format(text, ".globl \"%s\"\n.hidden \"%s\"\n", symbol, symbol);
+// clang-format off
+static const Format formats[] = {
+    [OBJECT_ELF] = {
+        .sections = {
+            [SECTION_CODE] = ".text",
+            [SECTION_CONSTANTS] = ".section .rodata.kiln,\"a\",@progbits",
+            [SECTION_FILES] = ".section kiln_files,\"a\",@progbits",
+            [SECTION_CONTENTS] = ".section " CONTENTS_SECTION ",\"aR\",@progbits",
+            [SECTION_DATA] = ".section .data.kiln,\"aw\",@progbits",
+            [SECTION_ROOTS] = ".section .data.kiln_roots,\"aw\",@progbits",
+            [SECTION_ZEROS] = ".section .bss.kiln,\"aw\",@nobits",
+        },
+        .hiding = ".hidden",
+        .position_ends = "",
+    },
+    [OBJECT_COFF] = {
+        .sections = {
+            [SECTION_CODE] = ".text",
+            [SECTION_CONSTANTS] = ".section .rdata$kiln,\"dr\"",
+            [SECTION_FILES] = ".section " COFF_FILES_SECTION ",\"dr\"",
+            [SECTION_CONTENTS] = ".section " COFF_CONTENTS_SECTION ",\"dr\"",
+            [SECTION_DATA] = ".section .data$kiln,\"dw\"",
+            [SECTION_ROOTS] = ".section .data$kiln_roots,\"dw\"",
+            [SECTION_ZEROS] = ".section .bss$kiln,\"bw\"",
+        },
+        .position_ends = ".section .rdata$" IMAGE_POSITIONS_SECTION "_a,\"dr\"\n.balign 4\n" POSITIONS_START ":\n"
+                         ".section .rdata$" IMAGE_POSITIONS_SECTION "_z,\"dr\"\n.balign 4\n" POSITIONS_STOP ":\n",
+    },
+};
+// clang-format on
+
+static void export(Assembly *assembly, Section section, const char *symbol) {
+    const char *hiding = formats[assembly->target->object_format].hiding;
+    text_format(&assembly->sections[section], ".globl \"%s\"\n", symbol);
+    if (hiding)
+        text_format(&assembly->sections[section], "%s \"%s\"\n", hiding, symbol);
 }
 
 static void label(Text *text, const char *symbol, size_t alignment) {
@@ -33,7 +64,7 @@ static void label(Text *text, const char *symbol, size_t alignment) {
 }
 
 void assembly_define(Assembly *assembly, Section section, const char *symbol, size_t alignment) {
-    export(&assembly->sections[section], symbol);
+    export(assembly, section, symbol);
     label(&assembly->sections[section], symbol, alignment);
 }
 
@@ -44,7 +75,7 @@ const char *assembly_define_local(Assembly *assembly, Section section, size_t al
 }
 
 void assembly_define_alias(Assembly *assembly, const char *symbol, const char *target, size_t addend) {
-    export(&assembly->sections[SECTION_ZEROS], symbol);
+    export(assembly, SECTION_ZEROS, symbol);
     text_format(&assembly->sections[SECTION_ZEROS], ".set \"%s\",\"%s\"+%zu\n", symbol, target, addend);
 }
 
@@ -132,12 +163,13 @@ void assembly_stub_with_number(Assembly *assembly, uint16_t number, const char *
 }
 
 void assembly_finish(Assembly *assembly, Text *text) {
+    const Format *format = &formats[assembly->target->object_format];
     for (Section section = 0; section < SECTION_COUNT; section++) {
-        text_format(text, "%s\n", section_directives[section]);
+        text_format(text, "%s\n", format->sections[section]);
         text_append_bytes(text, assembly->sections[section].data, assembly->sections[section].size);
         text_free(&assembly->sections[section]);
     }
     /* So that the section's ends are defined even when no code adds to it. */
-    text_append(text, ".section " IMAGE_POSITIONS_SECTION ",\"aR\",@progbits\n.balign 4\n");
+    text_format(text, ".section %s\n.balign 4\n%s", codegen_positions_section(assembly->target), format->position_ends);
     arena_free(&assembly->arena);
 }

@@ -6,6 +6,10 @@
 #include "support/text.h"
 #include "types/target.h"
 
+/* The symbols around every ImagePosition. */
+#define POSITIONS_START "__start_" IMAGE_POSITIONS_SECTION
+#define POSITIONS_STOP "__stop_" IMAGE_POSITIONS_SECTION
+
 typedef enum Section {
     SECTION_CODE,
     SECTION_CONSTANTS,

@@ -45,6 +45,7 @@ typedef struct Compilation {
 
     ReachedList compiled; /* in the order of their addresses */
     ARRAY(const char *) objects;
+    ProjectFiles loose_shims; /* that go beside the executable, where the system loads no library from memory */
 } Compilation;
 
 static inline void compilation_progress(const Compilation *compilation, const char *phase, uint32_t done,

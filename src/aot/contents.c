@@ -1,5 +1,6 @@
 #include "aot/contents.h"
 
+#include "metadata/pe_format.h"
 #include "metadata/reader.h"
 #include "metadata/signature.h"
 #include "metadata/tables.h"
@@ -12,6 +13,7 @@ typedef struct Reading {
     Bytes file;
     Arena *arena;
     Contents *contents;
+    Bytes table;                              /* of contents */
     uint64_t unexplained[CONTENT_KIND_COUNT]; /* in sections, and in no row */
 } Reading;
 
@@ -33,11 +35,19 @@ static ContentKind kind_of_section(const char *name) {
         const char *pattern;
         ContentKind kind;
     } sections[] = {
-        {".text*", CONTENT_RUNTIME},     {".data*", CONTENT_DATA},
-        {".rodata*", CONTENT_CONSTANTS}, {"kiln_files", CONTENT_OTHER},
-        {"kiln_*", CONTENT_CONSTANTS},   {".eh_frame*", CONTENT_UNWINDING},
-        {".rel*", CONTENT_RELOCATIONS},  {".gcc_except_table", CONTENT_UNWINDING},
-        {".debug_*", CONTENT_DEBUG},     {".s[yt][mr]tab", CONTENT_DEBUG},
+        {COFF_FILES_SECTION, CONTENT_OTHER},
+        {".rdata", CONTENT_CONSTANTS},
+        {".pdata", CONTENT_UNWINDING},
+        {".text*", CONTENT_RUNTIME},
+        {".data*", CONTENT_DATA},
+        {".rodata*", CONTENT_CONSTANTS},
+        {"kiln_files", CONTENT_OTHER},
+        {"kiln_*", CONTENT_CONSTANTS},
+        {".eh_frame*", CONTENT_UNWINDING},
+        {".rel*", CONTENT_RELOCATIONS},
+        {".gcc_except_table", CONTENT_UNWINDING},
+        {".debug_*", CONTENT_DEBUG},
+        {".s[yt][mr]tab", CONTENT_DEBUG},
     };
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         if (fnmatch(sections[i].pattern, name, 0) == 0)
@@ -84,36 +94,55 @@ static bool read_rows(Reading *reading, Bytes section) {
     return !reader.failed;
 }
 
-/* Returns the table of contents. */
-static Bytes read_sections(Reading *reading) {
+static void add_section(Reading *reading, const char *name, uint64_t offset, uint64_t size) {
+    if (size > reading->unexplained[CONTENT_OTHER])
+        return;
+    reading->unexplained[CONTENT_OTHER] -= size;
+    reading->unexplained[kind_of_section(name)] += size;
+    if (!strcmp(name, CONTENTS_SECTION) || !strcmp(name, COFF_CONTENTS_SECTION))
+        reading->table = md_slice(reading->file, offset, size);
+}
+
+/* A name that is too long, as those of DWARF's sections are, is a slash and a number. */
+static void read_pe_sections(Reading *reading) {
+    uint32_t start;
+    PeFileHeader header;
+    PeSection section;
+    if (!copy_out(reading->file, PE_DOS_POINTER_OFFSET, &start, sizeof start) ||
+        !copy_out(reading->file, start, &header, sizeof header) || header.signature != PE_SIGNATURE)
+        return;
+    Bytes table = md_slice(reading->file, (uint64_t)start + sizeof header + header.optional_header_size,
+                           header.section_count * sizeof section);
+    for (size_t at = 0; copy_out(table, at, &section, sizeof section); at += sizeof section) {
+        const char *name = arena_format(reading->arena, "%.*s", (int)sizeof section.name, section.name);
+        add_section(reading, *name == '/' ? ".debug_" : name, section.raw_offset,
+                    MIN(section.raw_size, section.virtual_size));
+    }
+}
+
+static void read_elf_sections(Reading *reading) {
     Elf64_Ehdr header;
     Elf64_Shdr section;
     if (!copy_out(reading->file, 0, &header, sizeof header) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
-        return (Bytes){0};
-    Bytes table = md_slice(reading->file, header.e_shoff, header.e_shnum * sizeof section), found = {0};
+        return;
+    Bytes table = md_slice(reading->file, header.e_shoff, header.e_shnum * sizeof section);
     if (!copy_out(table, header.e_shstrndx * sizeof section, &section, sizeof section))
-        return (Bytes){0};
+        return;
     Bytes names = md_slice(reading->file, section.sh_offset, section.sh_size);
-    reading->unexplained[CONTENT_OTHER] = reading->file.size;
-    for (size_t at = 0; copy_out(table, at, &section, sizeof section); at += sizeof section) {
-        const char *name = name_at(names, section.sh_name);
-        if (section.sh_type == SHT_NOBITS || section.sh_size > reading->unexplained[CONTENT_OTHER])
-            continue;
-        reading->unexplained[CONTENT_OTHER] -= section.sh_size;
-        reading->unexplained[kind_of_section(name)] += section.sh_size;
-        if (!strcmp(name, CONTENTS_SECTION))
-            found = md_slice(reading->file, section.sh_offset, section.sh_size);
-    }
-    return found;
+    for (size_t at = 0; copy_out(table, at, &section, sizeof section); at += sizeof section)
+        if (section.sh_type != SHT_NOBITS)
+            add_section(reading, name_at(names, section.sh_name), section.sh_offset, section.sh_size);
 }
 
 bool contents_read(Bytes executable, Arena *arena, Contents *contents, Error *error) {
     *contents = (Contents){0};
-    Reading reading = {executable, arena, contents, {0}};
-    Bytes section = read_sections(&reading);
-    if (!section.data)
+    Reading reading = {executable, arena, contents, .unexplained[CONTENT_OTHER] = executable.size};
+    read_elf_sections(&reading);
+    if (!reading.table.data)
+        read_pe_sections(&reading);
+    if (!reading.table.data)
         return error_set(error, ERROR_BAD_IMAGE, "it is not an executable that this kiln has built");
-    if (!read_rows(&reading, section))
+    if (!read_rows(&reading, reading.table))
         return error_set(error, ERROR_BAD_IMAGE, "its table of contents is damaged");
     for (ContentKind kind = 0; kind < CONTENT_KIND_COUNT; kind++)
         if (reading.unexplained[kind])

@@ -24,6 +24,9 @@ typedef enum ContentKind { CONTENT_KINDS(AS_ENUM) CONTENT_KIND_COUNT } ContentKi
 #undef AS_ENUM
 
 #define CONTENTS_SECTION "kiln_contents"
+/* A PE file has room for eight letters. */
+#define COFF_CONTENTS_SECTION "kiln_toc"
+#define COFF_FILES_SECTION "kiln_fil"
 
 /* The section is a count, that many rows, and their names. Code rows ascend, and each runs to the next: the last has
  * no assembly, and only ends the one before. */

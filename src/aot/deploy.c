@@ -146,6 +146,9 @@ static bool stage_content(Deployment *deployment, const Content *content, Error 
         if (!stage_copy(deployment, file, &records, error))
             return false;
     }
+    ARRAY_EACH (shim, &deployment->compilation->loose_shims)
+        if (!json_object_get(deployment->record, shim->name) && !stage_copy(deployment, shim, &records, error))
+            return false;
     return !json_object_size(deployment->record) || stage_record(deployment, error);
 }
 

@@ -168,7 +168,10 @@ static const char *write_native_libraries(ImageWriter *writer, uint32_t *count, 
         NativeLibrary library = {0};
         bool is_stored = writer->compilation->options->trimming != AOT_TRIM_FULL &&
                          imports(writer->compilation->loader.loader.corelib, stem);
-        if (file->is_framework &&
+        bool is_loose = file->is_framework && writer->compilation->target->system == SYSTEM_WINDOWS;
+        if (is_loose)
+            ARRAY_PUSH(&writer->compilation->arena, &writer->compilation->loose_shims, *file);
+        if (file->is_framework && !is_loose &&
             !(bytes = embed_file(writer, file->path, WHOLE_FILE_CHUNK_SHIFT, is_stored, &library.packed.size, error)))
             return NULL;
         const Pointer pointers[] = {

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static const Linker *const linkers[] = {[SYSTEM_LINUX] = &linux_linker};
+static const Linker *const linkers[] = {[SYSTEM_LINUX] = &linux_linker, [SYSTEM_WINDOWS] = &windows_linker};
 
 const char *link_program(Compilation *compilation, const char *name) {
     const char *carried =

@@ -31,4 +31,5 @@ typedef struct Linker {
     bool (*prepare)(Link *link, Error *error);
 } Linker;
 
-extern const Linker linux_linker; /* link_linux.c */
+extern const Linker linux_linker;   /* link_linux.c */
+extern const Linker windows_linker; /* link_windows.c */

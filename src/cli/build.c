@@ -33,7 +33,8 @@ static bool is_input(Project *project, const Options *options, const char *outpu
 /* Decided before compiling, so that a bad path costs no time. NULL on failure. */
 static const char *choose_output(Project *project, const Options *options, Error *error) {
     Arena *arena = &project->arena;
-    const char *name = path_stem(arena, project->assemblies.items[0].path);
+    const char *name = arena_format(arena, "%s%s", path_stem(arena, project->assemblies.items[0].path),
+                                    project_target(project)->executable_suffix);
     const char *output = options->aot.output ? options->aot.output : name;
     if (file_is_directory(output) || !*path_name(output))
         output = path_join(arena, output, name);

@@ -12,12 +12,19 @@ bool marks_positions(const IrFunction *function) {
     return !method_module(function->method)->is_framework && function->method->kind == METHOD_DECLARED;
 }
 
+/* COFF's linker sorts the parts of a section by what follows the dollar sign, and aot/assembly.c adds the ends. */
+const char *codegen_positions_section(const Target *target) {
+    return target->object_format == OBJECT_COFF ? ".rdata$" IMAGE_POSITIONS_SECTION "_m,\"dr\""
+                                                : IMAGE_POSITIONS_SECTION ",\"aR\",@progbits";
+}
+
 static void mark_position(Emitter *emitter) {
+    /* Inline assembly writes a dollar sign twice. */
+    const char *section = codegen_positions_section(emitter->unit->options.target);
+    const char *rest = section + strcspn(section, "$");
     emit_assembly(emitter,
-                  arena_format(&emitter->arena,
-                               "1:\n.pushsection " IMAGE_POSITIONS_SECTION ",\"aR\",@progbits\n"
-                               ".balign 4\n.long 1b-.,%u\n.popsection",
-                               emitter->il_offset),
+                  arena_format(&emitter->arena, "1:\n.pushsection %.*s%s\n.balign 4\n.long 1b-.,%u\n.popsection",
+                               (int)(rest - section) + (*rest == '$'), section, rest, emitter->il_offset),
                   NULL);
 }
 
@@ -93,6 +100,8 @@ static bool travels_in_registers(const Target *target, const Shape *shape) {
             return false;
         floats += is_float(shape->parameters[i].scalar);
     }
+    if (target->native_convention == NATIVE_CONVENTION_WINDOWS_X64)
+        return shape->parameter_count <= target->integer_argument_registers;
     return floats <= target->float_argument_registers &&
            shape->parameter_count - floats <= target->integer_argument_registers;
 }
@@ -158,7 +167,9 @@ static void call(Emitter *emitter, const IrInstruction *instruction) {
     Unit *unit = emitter->unit;
     const Shape *shape = instruction->shape;
     bool is_native = instruction->flags & IR_NATIVE;
-    LLVMTypeRef type = unit_function_type(unit, shape, is_native);
+    /* Only there can one call suit a function whether it is variadic or not. */
+    LLVMTypeRef type = unit_function_type(
+        unit, shape, is_native && unit->options.target->native_convention == NATIVE_CONVENTION_SYSTEM_V);
     LLVMValueRef *arguments = operand_values(emitter, instruction, shape->parameter_count);
     LLVMValueRef callee = instruction->operation == IR_CALL
                               ? unit_code(unit, method_canonical(instruction->method), type)

@@ -36,3 +36,5 @@ void codegen_describe(Text *description, const IrFunction *function, Tier tier);
 bool codegen_needs_optimised_tier(const IrFunction *function);
 /* Of the LLVM library in use. */
 uint64_t codegen_version(void);
+/* The name and flags of the section that holds each ImagePosition, as an assembler takes them. */
+const char *codegen_positions_section(const Target *target);

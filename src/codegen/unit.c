@@ -129,7 +129,8 @@ void unit_prepare_definition(const Unit *unit, LLVMValueRef function) {
     if (unit->options.tier == TIER_QUICK)
         add_attribute(unit, function, "optsize", 0);
     LLVMAddTargetDependentFunctionAttr(function, "frame-pointer", "all");
-    LLVMAddTargetDependentFunctionAttr(function, "probe-stack", "inline-asm");
+    if (unit->options.target->system != SYSTEM_WINDOWS) /* where LLVM probes anyway, and would take this for a name */
+        LLVMAddTargetDependentFunctionAttr(function, "probe-stack", "inline-asm");
 }
 
 LLVMValueRef unit_code(Unit *unit, Method *canonical, LLVMTypeRef type) {

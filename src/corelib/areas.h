@@ -7,6 +7,7 @@
     X(assembly) \
     X(attribute_builder) \
     X(binder) \
+    X(com) \
     X(components) \
     X(custom_attribute) \
     X(delegate) \

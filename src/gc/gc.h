@@ -72,7 +72,7 @@ void gc_handle_set_dependent(GcHandle handle, Object *dependent);
 
 /* For calls from native code into managed code, which may nest. gc_suspend_native leaves the native state if the
  * thread is in it, and gc_resume_native goes back to what that found. The GcNativeState lies on the stack. */
-enum { GC_SAVED_WORD_COUNT = 32 };
+enum { GC_SAVED_WORD_COUNT = 36 };
 
 typedef struct GcNativeState {
     void *stack_top; /* NULL when the thread was not in the native state */

@@ -7,6 +7,7 @@
 #include "gc/control.h"
 #include "host/recording.h"
 #include "interp/interp.h"
+#include "metadata/attribute.h"
 #include "metadata/packed.h"
 #include "platform/file.h"
 #include "platform/system.h"
@@ -14,9 +15,9 @@
 #include "runtime/exception.h"
 #include "runtime/image.h"
 #include "runtime/injection.h"
+#include "runtime/managed_thread.h"
 #include "runtime/method.h"
 #include "runtime/statics.h"
-#include "runtime/thread.h"
 #include "support/unicode.h"
 
 #include <inttypes.h>
@@ -163,9 +164,17 @@ static Method *find_main(Module *module) {
     return method;
 }
 
+static void enter_apartment(const Method *main_method) {
+    const MdImage *image = module_metadata(method_module(main_method));
+    bool is_single = md_find_attribute(image, main_method->token, "System", "STAThreadAttribute");
+    runtime_change_apartment(is_single ? APARTMENT_SINGLE : APARTMENT_MULTIPLE);
+}
+
 /* An exception that escapes is reported where it is thrown. */
 static void run_main(Module *module, Array *arguments) {
     Method *method = find_main(module);
+    if (SYSTEM_HAS_APARTMENTS)
+        enter_apartment(method);
     runtime_initialize_module(module);
     int32_t result = 0;
     runtime_invoke(method, (void *[]){(void *)&arguments}, &result);

@@ -200,7 +200,7 @@ static COLD bool hand_over_loop(Frame *frame, Instruction *count) {
 }
 
 /* Managed code may access memory at any alignment. */
-#define UNALIGNED(type, address) \
+#define PACKED_AS(type, address) \
     (((struct __attribute__((packed)) { type value; } *)(void *)(uintptr_t)(address))->value)
 
 // clang-format off
@@ -252,8 +252,8 @@ static COLD bool hand_over_loop(Frame *frame, Instruction *count) {
         if (UNLIKELY(C.u >= ((const Array *)B.pointer)->length)) \
             RAISE(FAULT_INDEX_OUT_OF_RANGE); \
     } while (0)
-#define DO_LOAD(type, address) A.i = (int64_t)UNALIGNED(type, address)
-#define DO_STORE(type, address) UNALIGNED(type, address) = (type)A.u
+#define DO_LOAD(type, address) A.i = (int64_t)PACKED_AS(type, address)
+#define DO_STORE(type, address) PACKED_AS(type, address) = (type)A.u
 #define DO_STORE_REFERENCE(type, address) gc_store((void *)(address), A.pointer)
 #define HANDLE_ACCESS(verb, id, type, access) \
     verb##_##id: access(type, B.u + at->wide.u); NEXT(); \
@@ -264,11 +264,11 @@ static COLD bool hand_over_loop(Frame *frame, Instruction *count) {
 #define HANDLE_MEMORY(id, type) \
     HANDLE_ACCESS(LOAD, id, type, DO_LOAD) \
     HANDLE_ACCESS(STORE, id, type, DO_STORE) \
-    STORE_CONSTANT_##id: UNALIGNED(type, A.i + at->k) = (type)at->wide.u; NEXT();
+    STORE_CONSTANT_##id: PACKED_AS(type, A.i + at->k) = (type)at->wide.u; NEXT();
 #define LOAD_FIELD(type) __extension__({ \
         if (UNLIKELY(x.u < IR_NULL_PAGE_SIZE)) \
             RAISE(FAULT_NULL_REFERENCE); \
-        UNALIGNED(type, x.i + at->fused.value); \
+        PACKED_AS(type, x.i + at->fused.value); \
     })
 #define HANDLE_FUSED_TEST(id, expression) \
     TEST_##id##_EQUAL: { Word x = words[at->fused.word]; JUMP_IF((A.i = (expression)) == at->fused.y); } \
@@ -368,7 +368,7 @@ CHECK_INDEX:
     NEXT();
 COPY_WORDS:
     SHORT_LOOP for (size_t i = 0, to = A.u, from = B.u, size = at->wide.u; i < size; i += sizeof(Word))
-        UNALIGNED(uint64_t, to + i) = UNALIGNED(uint64_t, from + i);
+        PACKED_AS(uint64_t, to + i) = PACKED_AS(uint64_t, from + i);
     NEXT();
 VECTOR:
     CALL_VECTOR_HELPER((uint8_t *)VECTOR_AT(A, 0));
@@ -387,7 +387,7 @@ COPY_REFERENCES:
     NEXT();
 CLEAR_WORDS:
     SHORT_LOOP for (size_t i = 0, to = A.u, size = at->wide.u; i < size; i += sizeof(Word))
-        UNALIGNED(volatile uint64_t, to + i) = 0;
+        PACKED_AS(volatile uint64_t, to + i) = 0;
     NEXT();
 COPY_BYTES:
     memmove(A.pointer, B.pointer, C.u);

@@ -92,7 +92,7 @@ Results interp_call_native(const CallSite *site, const void *code, const Word *w
 /* A function ignores the registers for which it has no parameter, so one C type serves every simple site. The site's
  * arguments are padded to match. */
 Results interp_call_code(const CallSite *site, const void *code, const Word *words) {
-    typedef Results Simple(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
+    typedef CALL_RETURNING_PAIR Results Simple(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
     if (!site->is_simple)
         return call_through_thunk(site, code, words);
     const WordIndex *at = site->arguments;

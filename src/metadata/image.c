@@ -42,6 +42,9 @@ static bool read_optional_header(MdImage *image, Bytes header, Error *error) {
     image->headers.is_pe32_plus = magic == PE_MAGIC_64;
     Bytes directories =
         md_slice_from(header, magic == PE_MAGIC_64 ? PE_DIRECTORIES_OFFSET_64 : PE_DIRECTORIES_OFFSET_32);
+    copy_from(image, header, PE_SUBSYSTEM_OFFSET, &image->subsystem, sizeof image->subsystem);
+    copy_from(image, directories, PE_DIRECTORY_RESOURCES * sizeof(MdDirectory), &image->windows_resources_directory,
+              sizeof(MdDirectory));
     copy_from(image, directories, PE_DIRECTORY_DEBUG * sizeof(MdDirectory), &image->debug_directory,
               sizeof(MdDirectory));
     copy_from(image, directories, PE_DIRECTORY_CLI * sizeof(MdDirectory), &image->cli_directory, sizeof(MdDirectory));
@@ -85,7 +88,7 @@ static void recover_original_headers(MdImage *image, MdDirectory ready_to_run) {
     if (md_read_u32(&reader) & PLATFORM_NEUTRAL_SOURCE) {
         headers->machine = PE_MACHINE_I386;
         headers->is_pe32_plus = false;
-    } else {
+    } else if (headers->machine != PE_MACHINE_X64 && headers->machine != PE_MACHINE_ARM64) { /* Windows' number is 0 */
         headers->machine ^= LINUX_MACHINE_MASK;
     }
 }

@@ -38,6 +38,8 @@ struct MdImage {
     MdDirectory metadata_directory;
     MdDirectory resources_directory;
     MdDirectory ready_to_run_directory; /* empty unless it is such an image */
+    MdDirectory windows_resources_directory;
+    uint16_t subsystem;
     MdToken entry_point;
     MdHeaders headers;
     Bytes metadata;

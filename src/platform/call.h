@@ -43,6 +43,7 @@ typedef struct IncomingCall {
     uint64_t padding;
     CallResult result;
     MachineFrame frame;
+    uint64_t home[CALL_HOME_WORDS];
     uint64_t stack[];
 } IncomingCall;
 
@@ -74,7 +75,7 @@ typedef struct Landing {
 
 /* Calls `body`, and gives a null exception when that returns. Until then, resuming `state` also returns from here, with
  * the two values. It returns once either way, so its caller needs no care. */
-Landing machine_guard(MachineState *state, void (*body)(void *context), void *context);
+CALL_RETURNING_PAIR Landing machine_guard(MachineState *state, void (*body)(void *context), void *context);
 /* Abandons the frames below `state`, and gives a landing pad its two values. */
 _Noreturn void machine_resume(const MachineState *state, void *exception, uint64_t token);
 

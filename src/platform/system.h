@@ -7,4 +7,8 @@
  * wherever it may run between the two. It is errno on Unix, and other comments call it that. */
 #pragma once
 
+#ifdef _WIN32
+#include "platform/windows/system.h"
+#else
 #include "platform/linux/system.h"
+#endif

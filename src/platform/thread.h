@@ -23,11 +23,19 @@ void thread_at_exit(void (*function)(void *argument), void *argument);
 uint32_t thread_id(void);
 /* What debuggers show. The main thread keeps its name, which is the process's. */
 void thread_set_name(uint32_t id, const char *name);
+/* Ends the wait for a kernel object that the thread is in, or its next. Only Windows has such waits. */
+void thread_alert(uint32_t id);
 void thread_yield(void);
 /* One step of a spin loop. */
 void thread_pause(void);
 /* A memory barrier on every thread of the process. */
 void thread_fence_all(void);
+
+/* COM's, where SYSTEM_HAS_APARTMENTS. Entering gives the one that the thread is then in, which it may have been in
+ * already. */
+typedef enum Apartment { APARTMENT_NONE, APARTMENT_SINGLE, APARTMENT_MULTIPLE } Apartment;
+Apartment thread_enter_apartment(Apartment apartment);
+void thread_leave_apartment(void);
 
 /* Nanoseconds since some moment in the past. */
 uint64_t clock_now(void);

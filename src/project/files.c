@@ -62,12 +62,24 @@ void files_add_native_library(Project *project, const char *name, const char *pa
     add_native(project, (ProjectFile){.name = arena_string(&project->arena, name), .path = path});
 }
 
+static bool is_shim(const char *name) {
+    return (starts_with(name, SHIM_PREFIX) && path_has_extension(name, ".so")) ||
+           (starts_with(name, "System.") && path_has_extension(name, ".Native.dll"));
+}
+
 void files_add_framework_file(Project *project, const char *path) {
     const char *name = path_name(path);
-    if (path_has_extension(name, ".dll"))
-        files_add_assembly(project, path, true);
-    else if (starts_with(name, SHIM_PREFIX) && path_has_extension(name, ".so"))
+    if (is_shim(name))
         add_native(project, (ProjectFile){.name = name, .path = path, .is_framework = true});
+    else if (path_has_extension(name, ".dll"))
+        files_add_assembly(project, path, true);
+}
+
+void files_add_shims(Project *project, const char *directory) {
+    Names names = file_list(&project->arena, directory);
+    ARRAY_EACH (name, &names)
+        if (is_shim(*name))
+            files_add_framework_file(project, path_join(&project->arena, directory, *name));
 }
 
 void files_add_framework(Project *project, const char *directory) {

@@ -18,6 +18,8 @@ void files_add_native_library(Project *project, const char *name, const char *pa
 /* Adds a file of a framework if it is an assembly or a native shim; the others are the runtime that kiln replaces. */
 void files_add_framework_file(Project *project, const char *path);
 void files_add_framework(Project *project, const char *directory);
+/* From a runtime pack's native folder, whose other libraries are CoreCLR's own. */
+void files_add_shims(Project *project, const char *directory);
 /* For an application with no deps.json: each assembly in its folder whose name is not taken. */
 void files_add_local_assemblies(Project *project);
 /* What the runtime finds by probing, whatever deps.json says: satellites, and native libraries in the folder. */

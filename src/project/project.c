@@ -87,7 +87,7 @@ static bool add_framework(Project *project, const char *name, const char *folder
         const char *pack = packs_find(project, arena, name, "", path_name(folder), error);
         if (!pack)
             return false;
-        files_add_framework(project, path_join(arena, pack, "native"));
+        files_add_shims(project, path_join(arena, pack, "native"));
         folder = arena_format(arena, "%s/lib/net%d.0", pack, DOTNET_MAJOR_VERSION);
     }
     files_add_framework(project, folder);

@@ -9,7 +9,7 @@ BIND_FIELD(controlled_execution, "System.Runtime.ControlledExecution", "t_execut
 
 void runtime_abort_thread(ManagedThread *thread) {
     STORE_RELEASE(thread->abort, ABORT_REQUESTED);
-    runtime_wake(thread);
+    runtime_alert(thread);
     if (thread == runtime_this_thread)
         runtime_check_abort();
 }

@@ -32,6 +32,10 @@ typedef struct CallCursor {
 } CallCursor;
 
 static inline uint32_t call_next_word(CallCursor *cursor, Scalar scalar) {
+    if (CALL_REGISTERS_ARE_PAIRED && cursor->integers < CALL_INTEGER_REGISTERS) {
+        cursor->floats++;
+        return cursor->integers++ + (scalar_is_float(scalar) ? CALL_INTEGER_REGISTERS : 0);
+    }
     if (scalar_is_float(scalar) && cursor->floats < CALL_FLOAT_REGISTERS)
         return CALL_INTEGER_REGISTERS + cursor->floats++;
     if (!scalar_is_float(scalar) && cursor->integers < CALL_INTEGER_REGISTERS)

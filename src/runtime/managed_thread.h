@@ -23,10 +23,12 @@ typedef struct ManagedThread {
     uint32_t state;      /* changed atomically */
     uint32_t wake_count; /* what it sleeps on */
     bool is_interrupted;
-    uint8_t abort;      /* see runtime/abort.h */
-    uint8_t user_count; /* the running thread and the Thread object */
-    Object *object;     /* NULL until it is asked for */
-    GcHandle keeper;    /* holds `object` while the thread runs */
+    uint8_t abort;       /* see runtime/abort.h */
+    uint8_t apartment;   /* that it is in, or will enter when it starts */
+    bool owns_apartment; /* the runtime entered it, and not native code */
+    uint8_t user_count;  /* the running thread and the Thread object */
+    Object *object;      /* NULL until it is asked for */
+    GcHandle keeper;     /* holds `object` while the thread runs */
     char name[16];
     struct Waitable *ending;        /* an event, set when it has ended */
     struct Waitable *owned_mutexes; /* runtime/wait.c's */
@@ -49,6 +51,9 @@ void runtime_thread_set_background(ManagedThread *thread, bool is_background);
 void runtime_thread_set_name(ManagedThread *thread, const char *name);
 void runtime_thread_interrupt(ManagedThread *thread);
 
+/* Of the calling thread. It stays in one that it is in, unless that is to be left for APARTMENT_NONE. */
+void runtime_change_apartment(Apartment apartment);
+
 /* For the finalizer's thread, whose record is fixed. */
 ManagedThread *runtime_finalizer_record(void);
 void runtime_thread_attach(ManagedThread *thread);
@@ -64,5 +69,7 @@ typedef enum WakeReason { WOKEN_BY_FLAG, WOKEN_BY_DEADLINE, WOKEN_BY_INTERRUPT }
  * abort counts as one. */
 WakeReason runtime_sleep(const bool *flag, uint64_t deadline, bool is_interruptible);
 void runtime_wake(ManagedThread *thread);
+/* Also ends a wait for a kernel object, so that the thread looks for an interrupt. */
+void runtime_alert(ManagedThread *thread);
 /* Throws ThreadInterruptedException if an interrupt is pending, which it then no longer is, or takes an abort. */
 void runtime_check_interrupt(void);

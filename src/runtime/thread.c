@@ -163,6 +163,19 @@ void runtime_start_main_thread(void) {
     become(&main_thread);
 }
 
+/* COM may call back, and may wait. */
+void runtime_change_apartment(Apartment apartment) {
+    ManagedThread *thread = runtime_this_thread;
+    if (!SYSTEM_HAS_APARTMENTS || thread->owns_apartment == (apartment != APARTMENT_NONE))
+        return;
+    gc_enter_native();
+    if (!apartment)
+        thread_leave_apartment();
+    thread->apartment = apartment ? thread_enter_apartment(apartment) : APARTMENT_NONE;
+    thread->owns_apartment = apartment && thread->apartment == apartment;
+    gc_leave_native();
+}
+
 /* Whoever joins the thread may expect all that it held to be collectable, so that is announced last. */
 static void end_thread(ManagedThread *thread) {
     waitable_abandon_mutexes();
@@ -188,7 +201,9 @@ static void *run_thread(void *record) {
     ManagedThread *thread = record;
     runtime_thread_attach(thread);
     gc_clear_dead_stack(); /* the C library uses the stacks of ended threads again */
+    runtime_change_apartment(thread->apartment ? thread->apartment : APARTMENT_MULTIPLE);
     ((void (*)(Object *))bound_entry(&start_callback))(thread->object);
+    runtime_change_apartment(APARTMENT_NONE);
     end_thread(thread);
     return NULL;
 }
@@ -317,9 +332,17 @@ void runtime_wake(ManagedThread *thread) {
     thread_wake(&thread->wake_count, 1);
 }
 
+void runtime_alert(ManagedThread *thread) {
+    runtime_wake(thread);
+    lock_acquire(&lock);
+    if (thread->system_id)
+        thread_alert(thread->system_id);
+    lock_release(&lock);
+}
+
 void runtime_thread_interrupt(ManagedThread *thread) {
     STORE_RELEASE(thread->is_interrupted, true);
-    runtime_wake(thread);
+    runtime_alert(thread);
 }
 
 void runtime_check_interrupt(void) {

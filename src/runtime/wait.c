@@ -37,6 +37,7 @@ struct Waitable {
     WaitLink ring;
     ManagedThread *owner;
     Waitable *next_owned;
+    void (*watcher)(Waitable *event);
     SharedMutex *shared;
     SharedMutexName name;
 };
@@ -233,7 +234,17 @@ bool waitable_is_named(const Waitable *waitable) {
 void waitable_set_event(Waitable *event, bool is_set) {
     lock_acquire(&lock);
     event->count = is_set;
+    if (is_set && event->watcher)
+        event->watcher(event);
     serve_waiters(event);
+    lock_release(&lock);
+}
+
+void waitable_watch_event(Waitable *event, void (*watcher)(Waitable *event)) {
+    lock_acquire(&lock);
+    event->watcher = watcher;
+    if (event->count)
+        watcher(event);
     lock_release(&lock);
 }
 

@@ -19,6 +19,8 @@ WaitableKind waitable_kind(const Waitable *waitable);
 bool waitable_is_named(const Waitable *waitable);
 
 void waitable_set_event(Waitable *event, bool is_set);
+/* Has `watcher` called, under the lock of all waitables, if the event is set and whenever it is set again. */
+void waitable_watch_event(Waitable *event, void (*watcher)(Waitable *event));
 /* False, changing nothing, when the count would pass the maximum. */
 bool waitable_release_semaphore(Waitable *semaphore, int32_t count, int32_t *previous_count);
 /* False when this thread does not own it. */

@@ -4,7 +4,8 @@
 #include "runtime/object.h"
 #include "runtime/wait.h"
 
-/* A program may put any number in a SafeWaitHandle, so a handle is not an address but an index, plus one. */
+/* A program may put any number in a SafeWaitHandle, so a handle is not an address but an index, plus one. On
+ * Windows it is the system's own, and only an event can be opened. */
 typedef uintptr_t WaitHandle;
 
 /* Takes over one of the caller's references. */

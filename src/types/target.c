@@ -30,7 +30,8 @@
     {__VA_ARGS__}, \
     {__VA_ARGS__, .least_cpu_level = 1, .has_fencing_atomics = true}
 
-#define LINUX .system = SYSTEM_LINUX, .object_format = OBJECT_ELF
+#define LINUX .system = SYSTEM_LINUX, .object_format = OBJECT_ELF, .executable_suffix = ""
+#define WINDOWS .system = SYSTEM_WINDOWS, .object_format = OBJECT_COFF, .executable_suffix = ".exe"
 
 #define SYSTEM_V \
     .native_convention = NATIVE_CONVENTION_SYSTEM_V, \
@@ -57,11 +58,21 @@
     .triple = "aarch64-unknown-linux-gnu", \
     .toolchain = "crossbuild-essential-arm64"
 
+#define WINDOWS_X64 WINDOWS, X64, \
+    .native_convention = NATIVE_CONVENTION_WINDOWS_X64, \
+    .integer_argument_registers = 4, \
+    .float_argument_registers = 4, \
+    .runtime_identifier = "win-x64", \
+    .compatible_runtimes = NAMES("win-x64", "win", "any"), \
+    .triple = "x86_64-w64-windows-gnu", \
+    .is_offered = true
+
 /* For each runtime identifier, by rising level. */
 static const Target targets[] = {
     X64_AT_EACH_LEVEL(LINUX_X64),
     X64_AT_EACH_LEVEL(LINUX_MUSL_X64),
     ARM64_AT_EACH_LEVEL(LINUX_ARM64),
+    X64_AT_EACH_LEVEL(WINDOWS_X64),
 };
 // clang-format on
 

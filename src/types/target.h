@@ -6,10 +6,14 @@
 
 enum { TARGET_POINTER_SIZE = 8 };
 
-typedef enum TargetSystem { SYSTEM_LINUX } TargetSystem;
+typedef enum TargetSystem { SYSTEM_LINUX, SYSTEM_WINDOWS } TargetSystem;
 typedef enum TargetProcessor { PROCESSOR_X64, PROCESSOR_ARM64 } TargetProcessor;
-typedef enum ObjectFormat { OBJECT_ELF } ObjectFormat;
-typedef enum NativeConvention { NATIVE_CONVENTION_SYSTEM_V, NATIVE_CONVENTION_AAPCS64 } NativeConvention;
+typedef enum ObjectFormat { OBJECT_ELF, OBJECT_COFF } ObjectFormat;
+typedef enum NativeConvention {
+    NATIVE_CONVENTION_SYSTEM_V,
+    NATIVE_CONVENTION_AAPCS64,
+    NATIVE_CONVENTION_WINDOWS_X64
+} NativeConvention;
 
 typedef struct Target {
     const char *runtime_identifier;
@@ -17,6 +21,7 @@ typedef struct Target {
     const char *triple;
     const char *const *cpu_names; /* for each level of platform/cpu_level.h; ends with NULL */
     const char *toolchain;        /* the Debian package that linking needs */
+    const char *executable_suffix;
     TargetSystem system;
     TargetProcessor processor;
     ObjectFormat object_format;

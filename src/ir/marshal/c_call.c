@@ -73,6 +73,8 @@ NativeLayout c_lay_out(Arena *arena, Loader *loader, const NativeType *types, ui
     switch (loader->target->native_convention) {
     case NATIVE_CONVENTION_SYSTEM_V:
         return native_layout_system_v(arena, loader, types[0], types + 1, argument_count);
+    case NATIVE_CONVENTION_WINDOWS_X64:
+        return native_layout_windows_x64(arena, loader, types[0], types + 1, argument_count);
     case NATIVE_CONVENTION_AAPCS64:
         return native_layout_aapcs64(arena, loader, types[0], types + 1, argument_count);
     }

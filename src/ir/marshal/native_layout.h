@@ -41,3 +41,5 @@ NativeLayout native_layout_system_v(Arena *arena, Loader *loader, NativeType res
                                     uint32_t count);
 NativeLayout native_layout_aapcs64(Arena *arena, Loader *loader, NativeType result, const NativeType *arguments,
                                    uint32_t count);
+NativeLayout native_layout_windows_x64(Arena *arena, Loader *loader, NativeType result, const NativeType *arguments,
+                                       uint32_t count);

@@ -14,6 +14,8 @@
     ". In order to help diagnose loading problems, consider using a tool like strace. If you're using glibc, " \
     "consider setting the LD_DEBUG environment variable: \n"
 
+#define SYSTEM_HAS_APARTMENTS 0
+
 static inline int last_error_get(void) {
     return errno;
 }

@@ -149,6 +149,16 @@ void thread_set_name(uint32_t id, const char *name) {
     errno = saved_errno;
 }
 
+void thread_alert(UNUSED uint32_t id) {
+}
+
+Apartment thread_enter_apartment(UNUSED Apartment apartment) {
+    return APARTMENT_NONE;
+}
+
+void thread_leave_apartment(void) {
+}
+
 void thread_yield(void) {
     sched_yield();
 }

@@ -158,16 +158,8 @@ BEGIN trampoline_argument_handlers
     .endr
 END trampoline_argument_handlers
 
-/* Never run where it lies: only its copies have data at the right distance. */
     .section .text.trampoline_block, "ax", @progbits
-    .globl trampoline_block
     .hidden trampoline_block
-    .p2align 12
-trampoline_block:
-    .rept TRAMPOLINE_BLOCK_SIZE / TRAMPOLINE_SIZE
-1:  movq 1b + TRAMPOLINE_DATA_DISTANCE(%rip), %X64_SCRATCH
-    jmpq *1b + TRAMPOLINE_DATA_DISTANCE + 8(%rip)
-    .p2align 4, 0xCC
-    .endr
+#include "platform/x64/trampoline_block.inc"
 
     .section .note.GNU-stack, "", @progbits

@@ -1,7 +1,7 @@
 /* The registers of x64 under the System V convention, for both C and assembly. Include platform/call.h instead. */
 #pragma once
 
-#include "platform/x64/scratch.h"
+#include "platform/x64/common.h"
 
 #define CALL_INTEGER_REGISTERS 6
 #define CALL_FLOAT_REGISTERS 8
@@ -26,15 +26,3 @@
 
 /* The stack pointer of the function's caller. */
 #define CPU_CALLER_STACK() __builtin_dwarf_cfa()
-
-/* Whether every load acquires and every store releases. */
-#define CPU_KEEPS_MEMORY_ORDER 1
-
-/* What code may use that runs only where vectors are accelerated, as clang's `target` attribute names it. */
-#define CPU_VECTOR_FEATURES "avx2,fma"
-
-#define TRAMPOLINE_SIZE 16
-#define TRAMPOLINE_BLOCK_SIZE 0x2000
-#define TRAMPOLINE_DATA_DISTANCE 0x10000000
-
-#define CPU_ENTRY_STUB_CODE(handler) "leaq " #handler "(%rip), %r11\n\tjmp call_receive"
