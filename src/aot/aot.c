@@ -40,8 +40,10 @@ static const Bytes *trim_assemblies(Compilation *compilation, Error *error) {
                         options->reporter.warning};
     Trimmer *trimmer = trim_search(&whole, &trim, error);
     const Bytes *files = trimmer ? trim_write(trimmer, &compilation->arena) : NULL;
-    if (trimmer)
+    if (trimmer) {
+        compilation->may_lack_members = trim_is_uncertain(trimmer);
         trim_free(trimmer);
+    }
     project_loader_stop(&whole);
     return files;
 }

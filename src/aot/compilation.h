@@ -36,6 +36,7 @@ typedef struct Compilation {
     const char *scratch_directory;
     Cache *cache;
     AssemblyList assemblies;
+    bool may_lack_members; /* as in Program */
     Guide guide;
 
     ReachedList reached;

@@ -221,6 +221,7 @@ bool image_write_program(ImageWriter *writer, const char *image_symbol, Error *e
             return false;
     Program *program = ARENA_NEW(writer->arena, Program);
     program->module_count = assemblies->count;
+    program->may_lack_members = writer->compilation->may_lack_members;
     program->setting_count = writer->compilation->project->settings.count;
     const char *libraries = write_native_libraries(writer, &program->native_library_count, error);
     if (!libraries)

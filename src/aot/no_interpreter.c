@@ -2,6 +2,7 @@
 #include "aot/image.h"
 
 #include "metadata/attribute.h"
+#include "metadata/body.h"
 #include "types/name.h"
 #include "types/rows.h"
 
@@ -14,7 +15,8 @@ static void warn(const Compilation *compilation, const Module *module, const cha
 
 static void warn_of_stub(const Compilation *compilation, const Method *method) {
     const MdImage *metadata = module_metadata(method_module(method));
-    if (method->kind != METHOD_DECLARED || !md_get(metadata, method->token, MD_METHOD_DEF_RVA))
+    if (method->kind != METHOD_DECLARED || !md_get(metadata, method->token, MD_METHOD_DEF_RVA) ||
+        md_body_is_trimmed(metadata, method->token))
         return;
     Text name = {0};
     method_write_name(&name, method);

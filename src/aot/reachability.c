@@ -243,6 +243,8 @@ static void scan_instruction(Search *search, const IrFunction *function, const I
             interop_note_type(&search->interop, instruction->type);
         if (instruction->type && add_once(&search->reflected, instruction->type))
             guess_from_typeof(search, instruction->type);
+        if (options->drops_il) /* reflection may run it, as RunClassConstructor does */
+            reach_class_constructor(search, instruction->type);
         break;
     default:
         break;

@@ -24,7 +24,7 @@ static bool explain(ProjectLoader *loader, const Options *options, Error *error)
     }
     return chains.count ||
            error_set(error, ERROR_MISSING_METHOD,
-                     "nothing keeps a method or a type named '%s'; write it like Console.WriteLine or List`1.Add",
+                     "nothing keeps a method or a type named '%s'; write it like Console.WriteLine or List.Add",
                      options->operands[1]);
 }
 

@@ -33,6 +33,7 @@
     X(runtime_helpers) \
     X(signature) \
     X(threads) \
+    X(trimmed) \
     X(type_builder) \
     X(type_handle) \
     X(type_map) \

@@ -22,6 +22,10 @@ typedef struct IrOperand {
 MUST_USE bool ir_expand_call(const IrEnvironment *environment, IrBuilder *builder, Method *method,
                              const IrOperand *arguments, IrOperand *result);
 
+/* Whether `method` is a getter that only reports a setting, and the program has that setting. The framework's expand.
+ */
+bool ir_find_feature_switch(const IrEnvironment *environment, Method *method, const Signature *signature, bool *is_on);
+
 /* An array's Address method without its check of the element type, for a call with the prefix `readonly.`. */
 IrValue ir_array_element_address(IrBuilder *builder, Type *array_type, const IrValue *arguments);
 

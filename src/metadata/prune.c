@@ -7,6 +7,7 @@
 #include "support/array.h"
 #include "support/hash.h"
 #include "support/map.h"
+#include "support/unicode.h"
 
 #include <string.h>
 
@@ -249,6 +250,17 @@ static void write_user_strings(const Pruner *pruner, Text *out) {
         if (start <= MD_MAX_ROW && is_chosen(pruner, md_token(MD_TABLE_USER_STRING, (uint32_t)start)))
             memcpy(copy + start, heap.data + start, (size_t)(reader.next - heap.data) - start);
     }
+    md_write_bytes(out, pruner->pruning->added_strings);
+}
+
+MdToken md_prune_add_string(const MdImage *image, Text *added, const char *utf8) {
+    text_extend(added, 1); /* so that even in an empty heap it is not first */
+    size_t offset = image->user_strings.size + added->size;
+    uint16_t *wide = memory_allocate((strlen(utf8) + 1) * sizeof *wide);
+    size_t length = utf8_to_utf16(utf8, strlen(utf8), wide);
+    md_write_blob(added, (Bytes){(const uint8_t *)wide, length * sizeof *wide + 1});
+    free(wide);
+    return offset <= MD_MAX_ROW ? md_token(MD_TABLE_USER_STRING, (uint32_t)offset) : 0;
 }
 
 static MdDirectory place_metadata(Pruner *pruner) {

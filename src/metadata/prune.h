@@ -16,7 +16,11 @@ typedef struct MdPruning {
     /* For a kept method: its new body with header and clauses, or empty when it loses it. */
     Bytes (*body)(void *context, MdToken method);
     MdLostBody reason;
+    Bytes added_strings; /* see md_prune_add_string */
 } MdPruning;
+
+/* Adds to `added`, and returns the token that the text has once md_prune is given that; 0 if the heap is full. */
+MdToken md_prune_add_string(const MdImage *image, Text *added, const char *utf8);
 
 /* Replaces `out` with a file as md_strip makes them. A dropped TypeDef or ExportedType is left as a row with no name,
  * and a dropped member is in no type's list. */

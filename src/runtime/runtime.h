@@ -26,6 +26,7 @@ typedef struct Program {
     uint32_t setting_count;
     const struct Image *image; /* what the compiler built; NULL under `kiln run` */
     const char *trimmed_names; /* of the assemblies that were left out, one after another up to an empty one; or NULL */
+    bool may_lack_members;     /* it was trimmed fully, and reflects in ways that the trimmer could not follow */
 } Program;
 
 /* The interpreter, which lies above the runtime. */

@@ -213,7 +213,7 @@ void follow_attribute(Trimmer *trimmer, Item attribute) {
 }
 
 /* Rewrites a member's signature as documentation comments have it, "Nested.Name``1(System.Int32)", to its name. */
-static void mark_documented_member(Trimmer *trimmer, Item type, Bytes signature) {
+static bool mark_documented_member(Trimmer *trimmer, Item type, Bytes signature) {
     char *name = (char *)terminated(trimmer, signature);
     name[strcspn(name, "(")] = '\0';
     for (char *dot; type.module && (dot = strchr(name, '.')); name = dot + 1) {
@@ -227,7 +227,7 @@ static void mark_documented_member(Trimmer *trimmer, Item type, Bytes signature)
     name[strcspn(name, "`")] = '\0';
     for (char *mark = name; (mark = strchr(mark, '#'));)
         *mark = '.';
-    mark_members_named(trimmer, type, name);
+    return mark_members_named(trimmer, type, name);
 }
 
 /* Its arguments are a signature or Members, and then nothing, a type, or the names of a type and its assembly. */
@@ -244,10 +244,11 @@ static void follow_dynamic_dependency(Trimmer *trimmer, Item parent, Item attrib
     }
     Cause cause = trimmer->cause;
     trimmer->cause.relation = "is a DynamicDependency of";
-    if (arguments.texts[0].size)
-        mark_documented_member(trimmer, type, arguments.texts[0]);
-    else
+    if (!arguments.texts[0].size)
         mark_members(trimmer, type, arguments.numbers[0] & MEMBERS_ALL);
+    else if (!mark_documented_member(trimmer, type, arguments.texts[0]) && type.module)
+        warn_of(trimmer, parent, NO_IL_OFFSET, "DynamicDependency names the member '%s', which was not found.",
+                terminated(trimmer, arguments.texts[0]));
     trimmer->cause = cause;
 }
 
@@ -301,6 +302,7 @@ static bool is_read_by_runtime(MdTypeName type) {
         "InternalsVisibleToAttribute",
         "IsByRefLikeAttribute",
         "PreserveBaseOverridesAttribute",
+        "RequiresDynamicCodeAttribute",
         "RuntimeCompatibilityAttribute",
         "ThreadStaticAttribute",
         "UnsafeAccessorAttribute",

@@ -20,6 +20,7 @@ typedef struct Constant {
     bool is_evident; /* to the importer */
     uint8_t popped;  /* arguments */
     int32_t value;
+    bool is_declared; /* by the application, which then expects it to hold in assemblies that are whole too */
 } Constant;
 
 typedef struct Scan {
@@ -36,7 +37,7 @@ typedef struct Scan {
 
 const Substitution *substitution_of(Trimmer *trimmer, Item item) {
     const TrimModule *module = trim_module(trimmer, item.module);
-    return module->is_whole ? NULL : map_get(&module->substitutions, item.token);
+    return module->is_verbatim ? NULL : map_get(&module->substitutions, item.token);
 }
 
 static Constant expand_intrinsic(Trimmer *trimmer, Method *method) {
@@ -50,7 +51,7 @@ static Constant expand_intrinsic(Trimmer *trimmer, Method *method) {
     Constant constant = {0};
     if (ir_expand_call(&trimmer->environment, &builder, method, NULL, &result) &&
         ir_value(function, result.value)->kind == VALUE_CONSTANT)
-        constant = (Constant){true, true, 0, (int32_t)ir_value(function, result.value)->bits};
+        constant = (Constant){true, true, 0, (int32_t)ir_value(function, result.value)->bits, false};
     ir_function_free(function);
     return constant;
 }
@@ -80,7 +81,8 @@ static Constant work_out_call(Trimmer *trimmer, Item callee, uint32_t depth) {
         return (Constant){0};
     uint32_t popped = header.parameter_count + !!(header.convention & MD_SIGNATURE_HAS_THIS);
     Method *method = loaded_method(callee);
-    if (!method || method->owner->argument_count || method_is_virtual(method))
+    if (!method || method->owner->argument_count || method_is_virtual(method) ||
+        trimmer->environment.find_native(method))
         return (Constant){0};
     Constant intrinsic = popped ? (Constant){0} : expand_intrinsic(trimmer, method);
     if (intrinsic.is_known)
@@ -89,8 +91,15 @@ static Constant work_out_call(Trimmer *trimmer, Item callee, uint32_t depth) {
     const Substitution *substitution = substitution_of(trimmer, callee);
     if (substitution) {
         bool fits = popped == 0 || (popped < TOKEN_INSTRUCTION_SIZE && (uint32_t)substitution->value <= 1);
-        return (Constant){!substitution->is_removed && fits, false, (uint8_t)popped, substitution->value};
+        return (Constant){substitution->is_int32 && fits, false, (uint8_t)popped, substitution->value,
+                          !callee.module->is_framework};
     }
+    Error ignored;
+    bool is_on;
+    const Signature *signature = method_signature(method, &ignored);
+    if (signature && !trim_module(trimmer, callee.module)->is_verbatim &&
+        ir_find_feature_switch(&trimmer->environment, method, signature, &is_on))
+        return (Constant){.is_known = true, .value = is_on, .is_declared = true};
     bool may_read = !popped && depth < DEEPEST_GETTER && !(method->implementation_attributes & MD_IMPL_NO_INLINING) &&
                     !md_find_attribute(image, callee.token, "System.Runtime.CompilerServices", "IntrinsicAttribute");
     return may_read ? read_getter(trimmer, callee, method->owner, depth) : (Constant){0};
@@ -99,7 +108,7 @@ static Constant work_out_call(Trimmer *trimmer, Item callee, uint32_t depth) {
 static Constant constant_of(Trimmer *trimmer, Item owner, const IlInstruction *instruction, uint32_t depth) {
     IlAction action = instruction->action;
     if (action == IL_INT32)
-        return (Constant){true, true, 0, (int32_t)instruction->operand};
+        return (Constant){true, true, 0, (int32_t)instruction->operand, false};
     if (instruction->prefixes || (action != IL_CALL && action != IL_CALL_VIRTUAL && action != IL_LOAD_STATIC))
         return (Constant){0};
     Item member = definition_of_member(item_beside(owner, (MdToken)instruction->operand));
@@ -107,8 +116,12 @@ static Constant constant_of(Trimmer *trimmer, Item owner, const IlInstruction *i
         md_token_table(member.token) != (action == IL_LOAD_STATIC ? MD_TABLE_FIELD : MD_TABLE_METHOD_DEF))
         return (Constant){0};
     if (action == IL_LOAD_STATIC) {
+        mark_module(trimmer, member.module);
         const Substitution *substitution = substitution_of(trimmer, member);
-        return substitution ? (Constant){.is_known = true, .value = substitution->value} : (Constant){0};
+        return substitution ? (Constant){.is_known = true,
+                                         .value = substitution->value,
+                                         .is_declared = !member.module->is_framework}
+                            : (Constant){0};
     }
     Map *constants = &trim_module(trimmer, member.module)->constants;
     const Constant *known = map_get(constants, member.token);
@@ -154,8 +167,7 @@ static void mark_operand(Scan *scan, const IlInstruction *instruction) {
     if (!member.module)
         return;
     scan->has_demands = scan->has_demands || member_has_demands(trimmer, member);
-    if (!scan->method.module->is_framework)
-        warn_of_unreferenced_code(trimmer, scan->method, instruction->offset, member);
+    check_use(trimmer, scan->method, instruction->offset, item.token, member);
 }
 
 static void reach(Scan *scan, int64_t offset) {
@@ -191,13 +203,13 @@ static void reach_handlers(Scan *scan, const IlBlock *block) {
 }
 
 static void scan_block(Scan *scan, const IlBlock *block) {
-    bool may_change = !trim_module(scan->trimmer, scan->method.module)->is_whole;
+    const TrimModule *module = trim_module(scan->trimmer, scan->method.module);
     Constant top = {0}, below = {0};
     reach_handlers(scan, block);
     Error ignored;
     for (IlInstruction at = {.next = block->start}; il_decode(scan->body.il, at.next, &at, &ignored);) {
         Constant constant = constant_of(scan->trimmer, scan->method, &at, 0);
-        constant.is_known &= constant.is_evident || may_change;
+        constant.is_known &= constant.is_evident || !module->is_whole || (constant.is_declared && !module->is_verbatim);
         if (constant.is_known && !constant.is_evident)
             overwrite(scan, at.offset, constant);
         else
@@ -216,23 +228,12 @@ static void set_body(Trimmer *trimmer, Item method, Bytes whole) {
             arena_copy(&trimmer->arena, &whole, sizeof whole));
 }
 
-/* False when the method returns what a stub cannot. */
-static bool substitute_body(Trimmer *trimmer, Item method, const Substitution *substitution) {
-    MdReader reader = md_reader(md_get_blob(item_image(method), method.token, MD_METHOD_DEF_SIGNATURE));
-    MdMethodHeader header;
-    uint8_t result = md_read_method_header(&reader, &header) ? md_peek_u8(&reader) : MD_ELEMENT_END;
-    uint8_t il[] = {OPCODE_INT32, 0, 0, 0, 0, OPCODE_RETURN};
-    memcpy(il + 1, &substitution->value, sizeof substitution->value);
-    size_t start = result == MD_ELEMENT_VOID ? TOKEN_INSTRUCTION_SIZE : 0;
-    if (!substitution->is_removed && result != MD_ELEMENT_VOID && result != MD_ELEMENT_BOOLEAN &&
-        result != MD_ELEMENT_I4)
-        return false;
+static void substitute_body(Trimmer *trimmer, Item method, const Substitution *substitution) {
     Text text = {0};
     if (!substitution->is_removed)
-        md_write_body(&text, &(MdBody){.il = {il + start, sizeof il - start}, .max_stack = 1});
+        md_write_body(&text, &(MdBody){.il = substitution->il, .max_stack = 1});
     set_body(trimmer, method, (Bytes){arena_copy(&trimmer->arena, text_string(&text), text.size), text.size});
     text_free(&text);
-    return true;
 }
 
 static void scan_body(Scan *scan) {
@@ -252,8 +253,10 @@ static void scan_body(Scan *scan) {
 
 void follow_body(Trimmer *trimmer, Item method) {
     const Substitution *substitution = substitution_of(trimmer, method);
-    if (substitution && substitute_body(trimmer, method, substitution))
+    if (substitution) {
+        substitute_body(trimmer, method, substitution);
         return;
+    }
     Scan scan = {.trimmer = trimmer, .method = method};
     Error ignored; /* the compiler reports what is invalid */
     if (md_method_body(item_image(method), method.token, &scan.body, &ignored) &&

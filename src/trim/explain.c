@@ -62,15 +62,31 @@ static TrimChain make_chain(Trimmer *trimmer, Cause cause, Arena *arena) {
     return chain;
 }
 
-static bool ends_in(const Text *name, const char *end) {
-    size_t length = strlen(end);
-    const char *tail = name->size >= length ? name->data + name->size - length : NULL;
-    return tail && !strcmp(tail, end) && (tail == name->data || tail[-1] == '.' || tail[-1] == '+');
+/* Leaves what the ways of writing a name have in common: "A.List`1+B::<Main>g__Local|0_0" gives "A.List.B.Local". */
+static void simplify(Text *out, const char *name) {
+    text_truncate(out, 0);
+    for (const char *at = name; *at; at++) {
+        const char *local = *at == '<' ? strstr(at, ">g__") : NULL;
+        if (local)
+            at = local + strlen(">g_");
+        else if (*at == '`' || *at == '|')
+            at += strspn(at + 1, "`_0123456789");
+        else if (*at == '+' || *at == '/' || (at[0] == ':' && at[1] == ':'))
+            text_append_char(out, '.');
+        else if (*at != ' ' && *at != ':')
+            text_append_char(out, *at);
+    }
+}
+
+static bool ends_in(Text *name, Text *end) {
+    const char *start = text_string(name), *tail = name->size >= end->size ? start + name->size - end->size : NULL;
+    return tail && !strcmp(tail, text_string(end)) && (tail == start || tail[-1] == '.');
 }
 
 TrimChains trim_explain(Trimmer *trimmer, const char *name, Arena *arena) {
     TrimChains chains = {0};
-    Text candidate = {0};
+    Text candidate = {0}, simple = {0}, wanted = {0};
+    simplify(&wanted, name);
     ARRAY_EACH (work, &trimmer->queue) {
         MdTable table = md_token_table(work->item.token);
         if (!(table == MD_TABLE_METHOD_DEF && work->needs & NEED_BODY) &&
@@ -78,11 +94,16 @@ TrimChains trim_explain(Trimmer *trimmer, const char *name, Arena *arena) {
             continue;
         text_truncate(&candidate, 0);
         write_item_name(&candidate, work->item);
-        if (ends_in(&candidate, name))
+        if (strchr(name, '('))
+            write_parameters(&candidate, work->item);
+        simplify(&simple, text_string(&candidate));
+        if (ends_in(&simple, &wanted))
             ARRAY_PUSH(
                 arena, &chains,
                 make_chain(trimmer, (Cause){.item = work->item, .is_body = table == MD_TABLE_METHOD_DEF}, arena));
     }
     text_free(&candidate);
+    text_free(&simple);
+    text_free(&wanted);
     return chains;
 }

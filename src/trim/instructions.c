@@ -29,6 +29,12 @@ static bool applies(const Trimmer *trimmer, const XmlElement *element) {
     ARRAY_EACH (child, &(element)->children)        \
         if (!strcmp((*(child))->name, (wanted)) && applies((trimmer), *(child)))
 
+/* A misspelt name would otherwise show only when the program runs. */
+static void warn_of_absence(Trimmer *trimmer, const char *kind, const char *name) {
+    warn_of(trimmer, (Item){trimmer->instructor, md_token(MD_TABLE_MODULE, 1)}, NO_IL_OFFSET,
+            "An ILLink file names the %s '%s', which was not found.", kind, name);
+}
+
 static void for_matching_types(Trimmer *trimmer, const XmlElement *element, Module *module, const char *pattern,
                                TypeAction *action) {
     if (!strchr(pattern, '*')) {
@@ -38,6 +44,8 @@ static void for_matching_types(Trimmer *trimmer, const XmlElement *element, Modu
         Item type = item_of_type(type_named(module, (Bytes){(const uint8_t *)name, strlen(name)}));
         if (type.module)
             action(trimmer, element, type, 0);
+        else
+            warn_of_absence(trimmer, "type", pattern);
         return;
     }
     Text name = {0};
@@ -85,7 +93,7 @@ static void describe_type(Trimmer *trimmer, const XmlElement *element, Item type
     static const char *const kinds[] = {"method", "field", "property", "event"};
     enum { FIELDS = MEMBERS_PUBLIC_FIELDS * 3, METHODS = MEMBERS_PUBLIC_METHODS * 3 | MEMBERS_CONSTRUCTORS };
     if (has_value(element, "required", "false") && !is_marked(trimmer, type, NEED_ROW)) {
-        ARRAY_PUSH(&trimmer->arena, &trimmer->optional_types, (OptionalType){element, type});
+        ARRAY_PUSH(&trimmer->arena, &trimmer->optional_types, (OptionalType){element, type, trimmer->instructor});
         return;
     }
     mark(trimmer, type, NEED_STATICS | NEED_INSTANCES);
@@ -95,7 +103,8 @@ static void describe_type(Trimmer *trimmer, const XmlElement *element, Item type
         mark_members(trimmer, type, has_value(element, "preserve", "fields") ? FIELDS : METHODS);
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         EACH_CHILD(member, trimmer, element, kinds[i]) {
-            mark_members_named(trimmer, type, member_name(trimmer, *member));
+            if (!mark_members_named(trimmer, type, member_name(trimmer, *member)))
+                warn_of_absence(trimmer, kinds[i], member_name(trimmer, *member));
         }
     }
     for_nested_types(trimmer, element, type, depth, describe_type);
@@ -107,6 +116,7 @@ void follow_optional_types(Trimmer *trimmer) {
         OptionalType optional = trimmer->optional_types.items[i];
         if (is_marked(trimmer, optional.type, NEED_ROW)) {
             trimmer->optional_types.items[i--] = ARRAY_POP(&trimmer->optional_types);
+            trimmer->instructor = optional.instructor;
             describe_type(trimmer, optional.element, optional.type, 0);
         }
     }
@@ -140,19 +150,32 @@ static void follow_descriptor(Trimmer *trimmer, const XmlElement *root) {
         Module *module = applies(trimmer, root) ? find_assembly(trimmer, *assembly) : NULL;
         if (module)
             describe_assembly(trimmer, *assembly, module);
+        else if (applies(trimmer, root) && xml_attribute(*assembly, "fullname"))
+            warn_of_absence(trimmer, "assembly", xml_attribute(*assembly, "fullname"));
     }
     trimmer->cause = cause;
 }
 
-static void substitute(Trimmer *trimmer, Item item, const XmlElement *element, bool is_removed) {
-    const char *text = xml_attribute(element, "value");
-    char *end = NULL;
-    long value = !text || !strcasecmp(text, "false") ? 0 : !strcasecmp(text, "true") ? 1 : strtol(text, &end, 10);
-    if ((end && (*end || end == text)) || value != (int32_t)value)
-        return;
-    Substitution substitution = {is_removed, (int32_t)value};
+static void substitute(Trimmer *trimmer, Item item, Substitution substitution) {
     map_put(&trim_module(trimmer, item.module)->substitutions, item.token,
             arena_copy(&trimmer->arena, &substitution, sizeof substitution));
+}
+
+/* `type` is the member's, or its result's; NULL when that does not load. */
+static void substitute_value(Trimmer *trimmer, Item member, const Type *type, const XmlElement *element) {
+    Substitution stub;
+    if (type && make_stub(trimmer, member.module, type, xml_attribute(element, "value"), &stub) &&
+        (stub.is_int32 || md_token_table(member.token) == MD_TABLE_METHOD_DEF))
+        substitute(trimmer, member, stub);
+    else
+        warn_of(trimmer, member, NO_IL_OFFSET, "Its substitution is ignored, as kiln cannot give it that value.");
+}
+
+static void stub_method(Trimmer *trimmer, Item method, const XmlElement *element) {
+    Error ignored;
+    Method *loaded = loaded_method(method);
+    const Signature *signature = loaded ? method_signature(loaded, &ignored) : NULL;
+    substitute_value(trimmer, method, signature && !method_is_constructor(loaded) ? signature->result : NULL, element);
 }
 
 static bool has_parameters(Item method, const char *signature) {
@@ -176,12 +199,22 @@ static bool has_parameters(Item method, const char *signature) {
 static void substitute_methods(Trimmer *trimmer, const XmlElement *element, Item type) {
     const char *name = member_name(trimmer, element), *signature = xml_attribute(element, "signature");
     bool is_removed = has_value(element, "body", "remove");
-    if (!is_removed && (!has_value(element, "body", "stub") || !strcmp(name, ".ctor")))
+    if (!is_removed && !has_value(element, "body", "stub"))
         return;
-    MD_EACH (method, md_methods(item_image(type), type.token))
-        if (!strcmp(md_get_string(item_image(type), method, MD_METHOD_DEF_NAME), name) &&
-            (!signature || has_parameters(item_beside(type, method), signature)))
-            substitute(trimmer, item_beside(type, method), element, is_removed);
+    bool is_found = false;
+    MD_EACH (token, md_methods(item_image(type), type.token)) {
+        Item method = item_beside(type, token);
+        if (strcmp(md_get_string(item_image(type), token, MD_METHOD_DEF_NAME), name) != 0 ||
+            (signature && !has_parameters(method, signature)))
+            continue;
+        is_found = true;
+        if (is_removed)
+            substitute(trimmer, method, (Substitution){.is_removed = true});
+        else
+            stub_method(trimmer, method, element);
+    }
+    if (!is_found)
+        warn_of_absence(trimmer, "method", signature ? signature : name);
 }
 
 static void substitute_in_type(Trimmer *trimmer, const XmlElement *element, Item type, uint32_t depth) {
@@ -191,9 +224,10 @@ static void substitute_in_type(Trimmer *trimmer, const XmlElement *element, Item
     EACH_CHILD(child, trimmer, element, "field") {
         Error ignored;
         Field *field = loaded_type(type) ? type_find_field(loaded_type(type), member_name(trimmer, *child)) : NULL;
-        const Type *held = field ? field_type(field, &ignored) : NULL;
-        if (held && (type_is(held, KNOWN_BOOLEAN) || type_is(held, KNOWN_INT32)) && xml_attribute(*child, "value"))
-            substitute(trimmer, item_beside(type, field->token), *child, false);
+        if (!field)
+            warn_of_absence(trimmer, "field", member_name(trimmer, *child));
+        else if (xml_attribute(*child, "value"))
+            substitute_value(trimmer, item_beside(type, field->token), field_type(field, &ignored), *child);
     }
     for_nested_types(trimmer, element, type, depth, substitute_in_type);
 }
@@ -207,7 +241,8 @@ static void follow_substitutions(Trimmer *trimmer, const XmlElement *root, Modul
         EACH_CHILD(resource, trimmer, *assembly, "resource") {
             const char *name = xml_attribute(*resource, "name");
             if (name && has_value(*resource, "action", "remove"))
-                substitute(trimmer, (Item){module, md_find_resource(module_metadata(module), name)}, *resource, true);
+                substitute(trimmer, (Item){module, md_find_resource(module_metadata(module), name)},
+                           (Substitution){.is_removed = true});
         }
     }
 }
@@ -225,6 +260,8 @@ static const XmlElement *read_resource(Trimmer *trimmer, Module *module, const c
 }
 
 void follow_embedded_instructions(Trimmer *trimmer, Module *module) {
+    Module *outer = trimmer->instructor;
+    trimmer->instructor = module;
     const XmlElement *root = read_resource(trimmer, module, "ILLink.Substitutions.xml");
     if (root)
         follow_substitutions(trimmer, root, module);
@@ -232,6 +269,7 @@ void follow_embedded_instructions(Trimmer *trimmer, Module *module) {
     root = module == module->loader->corelib ? NULL : read_resource(trimmer, module, "ILLink.Descriptors.xml");
     if (root)
         follow_descriptor(trimmer, root);
+    trimmer->instructor = outer;
 }
 
 bool follow_descriptor_file(Trimmer *trimmer, const char *path, Error *error) {
@@ -242,6 +280,7 @@ bool follow_descriptor_file(Trimmer *trimmer, const char *path, Error *error) {
     file_unmap(file);
     if (!root)
         return error_set(error, error->kind, "the descriptor %s is not valid XML: %s", path, error->message);
+    trimmer->instructor = &trimmer->loader->modules[0];
     follow_descriptor(trimmer, root);
     return true;
 }

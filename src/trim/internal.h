@@ -42,12 +42,16 @@ typedef struct Mark {
 
 typedef struct Substitution {
     bool is_removed; /* the body or the resource */
+    bool is_int32;   /* `value` is what the method returns or the field holds */
     int32_t value;
+    Bytes il; /* of a method's stub */
 } Substitution;
 
 typedef struct TrimModule {
     bool is_needed;
     bool is_whole;
+    bool is_verbatim; /* whole, and its substitutions do not count */
+    Text added_strings;
     Mark *marks[MD_TABLE_COUNT]; /* by row; made on first use */
     Map user_strings;            /* the kept ones, by token */
     Map bodies;                  /* the Bytes of those that change, by token */
@@ -64,6 +68,7 @@ typedef struct Work {
 typedef struct OptionalType {
     const struct XmlElement *element;
     Item type;
+    Module *instructor;
 } OptionalType;
 
 struct Trimmer {
@@ -80,6 +85,8 @@ struct Trimmer {
     Map fillers;    /* likewise */
     Map type_names; /* the hashes of the kept top-level types' names */
     ARRAY(OptionalType) optional_types;
+    Module *instructor; /* whose XML is being followed */
+    bool is_uncertain;
 };
 
 /* System.Diagnostics.CodeAnalysis.DynamicallyAccessedMemberTypes */
@@ -124,8 +131,8 @@ void mark_after(Trimmer *trimmer, Item type, Item item);
 void mark_type(Trimmer *trimmer, const Type *type, uint8_t needs);
 void mark_module(Trimmer *trimmer, Module *module);
 void mark_whole_module(Trimmer *trimmer, Module *module);
-/* Those of the type's own methods, fields, properties and events that have this name. */
-void mark_members_named(Trimmer *trimmer, Item type, const char *name);
+/* Those of the type's own methods, fields, properties and events that have this name. False when none has. */
+bool mark_members_named(Trimmer *trimmer, Item type, const char *name);
 void finish_marking(Trimmer *trimmer);
 
 /* references.c: what tokens name, whatever the instantiation. A result that is not found is empty. */
@@ -172,9 +179,18 @@ void mark_members(Trimmer *trimmer, Item type, uint32_t members);
 /* Whether a call, or a store to a field, asks for members of the types that it is given. */
 bool member_has_demands(Trimmer *trimmer, Item member);
 void follow_reflection(Trimmer *trimmer, Item method, const IlFlow *flow, const bool *is_live_offset);
+/* Whether it is one of the library's methods that the simulation judges, though it has RequiresUnreferencedCode. */
+bool is_followed_by_simulation(Item method);
+
+/* warnings.c: these say nothing of the framework. */
 #define NO_IL_OFFSET UINT32_MAX
-void warn_of(Trimmer *trimmer, Item method, uint32_t il_offset, const char *format, ...) PRINTF_LIKE(4);
-void warn_of_unreferenced_code(Trimmer *trimmer, Item method, uint32_t il_offset, Item callee);
+void warn_of(Trimmer *trimmer, Item subject, uint32_t il_offset, const char *format, ...) PRINTF_LIKE(4);
+void warn_of_place(Trimmer *trimmer, Item method, uint32_t il_offset, Item place, const char *problem);
+/* `reference` is the operand that names `member`. */
+void check_use(Trimmer *trimmer, Item method, uint32_t il_offset, MdToken reference, Item member);
+
+/* stubs.c: reads the `value` of a substitution, which may be NULL. False when `type` cannot have it. */
+bool make_stub(Trimmer *trimmer, Module *module, const Type *type, const char *value, Substitution *out);
 
 /* instructions.c: ILLink's XML. */
 void follow_embedded_instructions(Trimmer *trimmer, Module *module);

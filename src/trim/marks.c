@@ -95,9 +95,9 @@ void mark_whole_module(Trimmer *trimmer, Module *module) {
     }
 }
 
-void mark_members_named(Trimmer *trimmer, Item type, const char *name) {
+bool mark_members_named(Trimmer *trimmer, Item type, const char *name) {
     if (!type.module)
-        return;
+        return false;
     const MdImage *image = item_image(type);
     const struct {
         MdRange rows;
@@ -107,10 +107,16 @@ void mark_members_named(Trimmer *trimmer, Item type, const char *name) {
                  {md_properties(image, type.token), MD_PROPERTY_NAME},
                  {md_events(image, type.token), MD_EVENT_NAME}};
     mark(trimmer, type, NEED_ROW);
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        MD_EACH (member, kinds[i].rows)
-            if (!strcmp(md_get_string(image, member, kinds[i].name), name))
-                mark(trimmer, item_beside(type, member), NEED_BODY);
+    bool is_found = false;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        MD_EACH (member, kinds[i].rows) {
+            if (strcmp(md_get_string(image, member, kinds[i].name), name) != 0)
+                continue;
+            mark(trimmer, item_beside(type, member), NEED_BODY);
+            is_found = true;
+        }
+    }
+    return is_found;
 }
 
 void finish_marking(Trimmer *trimmer) {

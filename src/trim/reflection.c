@@ -8,8 +8,6 @@
 #include "support/unicode.h"
 #include "trim/internal.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 typedef enum SourceKind {
@@ -64,45 +62,6 @@ typedef struct Callee {
     uint32_t parameter_count;
 } Callee;
 
-static bool has_attribute(Item item, const char *name) {
-    return md_find_attribute(item_image(item), item.token, CODE_ANALYSIS, name);
-}
-
-static bool is_excused(Item item) {
-    const MdImage *image = item_image(item);
-    MdToken owner = md_owner(image, item.token);
-    for (uint32_t depth = 0; item.token && depth < MD_MAX_SIGNATURE_DEPTH; depth++) {
-        if (has_attribute(item, "RequiresUnreferencedCodeAttribute") ||
-            has_attribute(item, "UnconditionalSuppressMessageAttribute"))
-            return true;
-        item.token = depth ? md_enclosing_type(image, item.token) : owner;
-    }
-    return false;
-}
-
-void warn_of(Trimmer *trimmer, Item method, uint32_t il_offset, const char *format, ...) {
-    if (!trimmer->options.warning || method.module->is_framework || is_excused(method))
-        return;
-    Error error = {.kind = ERROR_TRIMMED};
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(error.message, sizeof error.message, format, arguments);
-    va_end(arguments);
-    if (il_offset != NO_IL_OFFSET)
-        error_set_detail(&error, "IL_%04x", il_offset);
-    Text name = {0};
-    write_item_name(&name, method);
-    trimmer->options.warning(trimmer->options.context, method.module->path, text_string(&name), &error);
-    text_free(&name);
-}
-
-static void warn_of_place(Trimmer *trimmer, Item method, uint32_t il_offset, Item place, const char *problem) {
-    Text name = {0};
-    write_item_name(&name, place);
-    warn_of(trimmer, method, il_offset, "%s %s; --keep the assemblies that it needs.", text_string(&name), problem);
-    text_free(&name);
-}
-
 static Callee describe_callee(Item item) {
     const MdImage *image = item_image(item);
     return (Callee){.item = item,
@@ -124,12 +83,9 @@ static bool runs_class_constructor(const Callee *callee) {
     return is_core(callee, "RuntimeHelpers", "RunClassConstructor");
 }
 
-/* The simulation judges the two that are left out. */
-void warn_of_unreferenced_code(Trimmer *trimmer, Item method, uint32_t il_offset, Item callee) {
-    Callee described = describe_callee(callee);
-    if (has_attribute(callee, "RequiresUnreferencedCodeAttribute") && !finds_type_by_name(&described) &&
-        !runs_class_constructor(&described))
-        warn_of_place(trimmer, method, il_offset, callee, "may need code that is trimmed");
+bool is_followed_by_simulation(Item method) {
+    Callee callee = describe_callee(method);
+    return finds_type_by_name(&callee) || runs_class_constructor(&callee);
 }
 
 /* An accessor's value has the annotation of its property. */
@@ -158,9 +114,8 @@ static bool work_out_demands(Item member) {
     MD_EACH (parameter, md_params(item_image(member), member.token))
         if (annotation_of(item_beside(member, parameter)))
             return true;
-    Callee callee = describe_callee(member);
     return annotation_of_property(member, "set_") || annotation_of_property(member, "get_") ||
-           finds_type_by_name(&callee) || runs_class_constructor(&callee);
+           is_followed_by_simulation(member);
 }
 
 bool member_has_demands(Trimmer *trimmer, Item member) {

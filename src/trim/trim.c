@@ -1,6 +1,7 @@
 #include "corelib/corelib.h"
 #include "metadata/prune.h"
 #include "metadata/strip.h"
+#include "metadata/writer.h"
 #include "project/runtime_config.h"
 #include "support/hash.h"
 #include "trim/internal.h"
@@ -63,7 +64,7 @@ static void close_marks(Trimmer *trimmer) {
     } while (trimmer->next_work < trimmer->queue.count);
 }
 
-/* This comes first, since a whole assembly's IL is not changed. */
+/* This comes first, since less of a whole assembly's IL is changed. */
 static bool choose_whole_modules(Trimmer *trimmer, Error *error) {
     const Project *project = trimmer->loader->project;
     uint32_t option_count = trimmer->options.kept_assembly_count;
@@ -78,6 +79,7 @@ static bool choose_whole_modules(Trimmer *trimmer, Error *error) {
             return error_set(error, error->kind, "%s takes the name of one of the program's assemblies: %s",
                              i < option_count ? "--keep" : "TrimmerRootAssembly", error->message);
         trim_module(trimmer, module)->is_whole = true;
+        trim_module(trimmer, module)->is_verbatim |= i < option_count || module->is_framework;
     }
     return true;
 }
@@ -124,11 +126,16 @@ Trimmer *trim_search(ProjectLoader *loader, const TrimOptions *options, Error *e
     return trimmer;
 }
 
+bool trim_is_uncertain(const Trimmer *trimmer) {
+    return trimmer->is_uncertain;
+}
+
 void trim_free(Trimmer *trimmer) {
     for (uint32_t i = 0; i < trimmer->loader->project->assemblies.count; i++) {
         TrimModule *module = &trimmer->modules[i];
         for (size_t table = 0; table < MD_TABLE_COUNT; table++)
             free(module->marks[table]);
+        text_free(&module->added_strings);
         map_free(&module->user_strings);
         map_free(&module->bodies);
         map_free(&module->substitutions);
@@ -152,10 +159,12 @@ static bool keeps(void *context, MdToken token) {
     const Output *output = context;
     const TrimModule *module = trim_module(output->trimmer, output->module);
     Item item = {output->module, token};
-    if (md_token_table(token) == MD_TABLE_USER_STRING)
-        return map_get(&module->user_strings, token);
     if (md_token_table(token) == MD_TABLE_MANIFEST_RESOURCE)
         return !map_get(&module->substitutions, token) && !is_instruction_resource(item);
+    if (module->is_whole)
+        return true;
+    if (md_token_table(token) == MD_TABLE_USER_STRING)
+        return map_get(&module->user_strings, token);
     return is_marked(output->trimmer, item, NEED_ROW);
 }
 
@@ -188,11 +197,15 @@ Bytes *trim_write(Trimmer *trimmer, Arena *arena) {
     for (uint32_t i = 0; i < count; i++) {
         Module *module = &trimmer->loader->modules[i];
         Error ignored;
-        if (trimmer->modules[i].is_needed && !trimmer->modules[i].is_whole)
+        const TrimModule *state = &trimmer->modules[i];
+        bool is_changed =
+            !state->is_whole || (!state->is_verbatim && (state->bodies.count || state->substitutions.count));
+        if (state->is_needed && is_changed)
             md_prune(module_metadata(module),
-                     &(MdPruning){&(Output){trimmer, module}, keeps, kept_body, MD_BODY_TRIMMED}, &file);
-        else if (trimmer->modules[i].is_whole ||
-                 (is_satellite_of_needed(trimmer, module) && module_open(module, &ignored)))
+                     &(MdPruning){&(Output){trimmer, module}, keeps, kept_body, MD_BODY_TRIMMED,
+                                  md_written(&state->added_strings)},
+                     &file);
+        else if (state->is_whole || (is_satellite_of_needed(trimmer, module) && module_open(module, &ignored)))
             md_strip(module_metadata(module), &file);
         else
             continue;

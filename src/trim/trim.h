@@ -24,6 +24,8 @@ void trim_add_default_settings(Project *project);
 /* Borrows `loader`, which has the whole assemblies, until trim_free. NULL on failure. */
 MUST_USE Trimmer *trim_search(ProjectLoader *loader, const TrimOptions *options, Error *error);
 void trim_free(Trimmer *trimmer);
+/* Whether there was cause to warn, even if the warning was suppressed. */
+bool trim_is_uncertain(const Trimmer *trimmer);
 
 /* A file for each of the project's assemblies, in `arena`; empty for one that is not needed at all. */
 Bytes *trim_write(Trimmer *trimmer, Arena *arena);
@@ -38,5 +40,6 @@ typedef struct TrimLink {
 typedef ARRAY(TrimLink) TrimChain;
 typedef ARRAY(TrimChain) TrimChains;
 
-/* A chain for each kept method and type whose name ends in `name`, as in "Console.WriteLine". */
+/* A chain for each kept method and type whose name ends in `name`, as in "Console.WriteLine". It may have
+ * parameters as chains show them, "::" for a dot, and no arity. */
 TrimChains trim_explain(Trimmer *trimmer, const char *name, Arena *arena);

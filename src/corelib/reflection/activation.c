@@ -38,6 +38,15 @@ static void initialize_for_instances(Type *type) {
             runtime_initialize(type);
 }
 
+static _Noreturn void throw_no_constructor(const Type *type) {
+    if (runtime.program->may_lack_members && md_headers(module_metadata(type->module))->is_pruned)
+        runtime_throw_new(MISSING_METHOD_EXCEPTION,
+                          "No parameterless constructor defined. It may have been trimmed from this executable; build "
+                          "with '--keep %s'.",
+                          type->module->name);
+    runtime_throw_resource(MISSING_METHOD_EXCEPTION, "Arg_NoDefCTorWithoutTypeName", NULL);
+}
+
 void reflection_activation_info(Object **type_object, Allocator **allocator, Type **allocated, void **on_object,
                                 void **on_value, int32_t *is_public) {
     Type *type = runtime_type_from_object(*type_object);
@@ -52,7 +61,7 @@ void reflection_activation_info(Object **type_object, Allocator **allocator, Typ
     Method *constructor = type_default_constructor(type);
     if (!constructor) {
         if (!type_has(type, TRAIT_VALUE_TYPE))
-            runtime_throw_resource(MISSING_METHOD_EXCEPTION, "Arg_NoDefCTorWithoutTypeName", NULL);
+            throw_no_constructor(type);
         return;
     }
     *is_public = (constructor->attributes & MD_ACCESS_MASK) == MD_ACCESS_PUBLIC;

@@ -1,4 +1,5 @@
 /* Finds a method's expansion, and answers the questions that a program asks about its processor and its settings. */
+#include "ir/supplied.h"
 #include "ir/supplied/intrinsic.h"
 #include "ir/vector/expand.h"
 #include "metadata/attribute.h"
@@ -98,7 +99,6 @@ static MdToken find_property(const MdImage *image, MdToken type, const char *nam
     return 0;
 }
 
-/* A library's getter that only reports a setting, which the program has. */
 static const Intrinsic *find_feature_switch(const IrEnvironment *environment, Method *method,
                                             const Signature *signature) {
     static const char prefix[] = "get_";
@@ -123,9 +123,22 @@ static const Intrinsic *find_feature_switch(const IrEnvironment *environment, Me
     return setting && !strcasecmp(setting, "false") ? &always_false : NULL;
 }
 
+bool ir_find_feature_switch(const IrEnvironment *environment, Method *method, const Signature *signature, bool *is_on) {
+    const Intrinsic *found = find_feature_switch(environment, method, signature);
+    *is_on = found == &always_true;
+    return found != NULL;
+}
+
+static bool expand_constant_of_object(Expansion *expansion) {
+    ir_check_null(expansion->builder, intrinsic_argument(expansion, 0));
+    return intrinsic_constant(expansion);
+}
+
+static const Intrinsic false_of_any_object = {"", expand_constant_of_object, false};
+
 /* Nothing can enable a source that is switched off. The code behind this test is a quarter of a small program. */
 static bool asks_unsupported_source(const IrEnvironment *environment, const Method *method) {
-    if (!environment->find_setting || strcmp(method_name(method), "IsEnabled") != 0 ||
+    if (!environment->find_setting || method_is_static(method) || strcmp(method_name(method), "IsEnabled") != 0 ||
         strcmp(md_type_name(module_metadata(method_module(method)), method->owner->token).name, "EventSource") != 0)
         return false;
     const char *setting =
@@ -139,7 +152,7 @@ static const Intrinsic *find_intrinsic(const IrEnvironment *environment, Method 
     if (method->kind != METHOD_DECLARED || (!is_core && !module->is_framework))
         return NULL;
     if (is_core && asks_unsupported_source(environment, method))
-        return &always_false;
+        return &false_of_any_object;
     const Intrinsic *intrinsic = is_core ? find_core_intrinsic(method, signature) : NULL;
     return intrinsic ? intrinsic : find_feature_switch(environment, method, signature);
 }

@@ -116,7 +116,7 @@ static bool read_everything(Bytes file) {
     Text text = {0};
     MdAssemblyName name = md_assembly_name(image);
     md_append_display_name(&text, &name);
-    md_prune(image, &(MdPruning){image, keeps_most, whole_body, MD_BODY_TRIMMED}, &text);
+    md_prune(image, &(MdPruning){image, keeps_most, whole_body, MD_BODY_TRIMMED, {0}}, &text);
     md_strip(image, &text);
     assert_true(text.size <= 8 * file.size);
     text_free(&text);
