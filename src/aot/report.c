@@ -1,6 +1,6 @@
 /* Writes the page of --report: report.html, with the facts of this build in it as JSON.
  *
- * A method is a row [namespace, type, name, state, usage, bytes]. The page does all the adding up. */
+ * A method is a row [namespace, type, instantiation, name, state, mention, bytes]. The page does all the adding up. */
 #include "aot/compilation.h"
 
 #include "aot/contents.h"
@@ -87,7 +87,8 @@ static void write_type_name(Text *text, const MdImage *metadata, MdToken type, u
 
 typedef struct Row {
     Module *module;
-    MdToken type; /* 0 for an array's */
+    MdToken type;              /* 0 for an array's */
+    const char *instantiation; /* the whole name of a generic or array type; otherwise empty */
     const char *name;
     State state;
     Mention mention;
@@ -102,9 +103,9 @@ static void add_row(Report *report, Row row) {
         json_object_set_new_nocheck(report->methods, row.module->name, rows = json_array());
     Text type = {0};
     write_type_name(&type, metadata, row.type, 0);
-    json_array_append_new(rows, json_pack("[oooiiI]", text_value(arena, contents_namespace(metadata, row.type)),
-                                          text_value(arena, text_string(&type)), text_value(arena, row.name), row.state,
-                                          row.mention, (json_int_t)row.size));
+    json_array_append_new(rows, json_pack("[ooooiiI]", text_value(arena, contents_namespace(metadata, row.type)),
+                                          text_value(arena, text_string(&type)), text_value(arena, row.instantiation),
+                                          text_value(arena, row.name), row.state, row.mention, (json_int_t)row.size));
     text_free(&type);
 }
 
@@ -129,12 +130,10 @@ static void add_method(Report *report, Method *method, State state) {
     type_write_name(&owner, method->owner, NAME_NAMESPACE);
     method_write_name(&name, method);
     write_parameters(&name, method);
-    /* The row has the type's definition, so the name repeats only an instantiation or an array. */
-    size_t skipped = owner.data[owner.size - 1] == ']' ? 0 : owner.size + 1;
     const uint64_t *size = find_size(report, symbol_of_code(method).name);
     add_row(report, (Row){method_module(method), method->owner->kind == TYPE_NAMED ? method->owner->token : 0,
-                          text_string(&name) + skipped, state, mention_of(&report->compilation->guide, method),
-                          size ? *size : 0});
+                          owner.size && owner.data[owner.size - 1] == ']' ? owner.data : "", name.data + owner.size + 1,
+                          state, mention_of(&report->compilation->guide, method), size ? *size : 0});
     text_free(&owner);
     text_free(&name);
 }
@@ -174,6 +173,7 @@ static uint32_t add_other_methods(Report *report, Module *module) {
         else
             add_row(report, (Row){.module = module,
                                   .type = md_owner(metadata, method),
+                                  .instantiation = "",
                                   .name = md_get_string(metadata, method, MD_METHOD_DEF_NAME),
                                   .state = STATE_INTERPRETED});
     }

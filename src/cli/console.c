@@ -40,8 +40,12 @@ static void draw(Console *console, bool has_ended) {
     else if (console->done || console->total)
         snprintf(count, sizeof count, "%u", MAX(console->done, console->total));
     console->last_drawn = now();
-    snprintf(line, sizeof line, "  %-28s %15s %6.1f s", console->phase, count,
-             console->last_drawn - console->phase_start);
+    /* A phase that counts nothing is not drawn again until it ends, so its clock would stand still. */
+    if (has_ended || *count)
+        snprintf(line, sizeof line, "  %-28s %15s %6.1f s", console->phase, count,
+                 console->last_drawn - console->phase_start);
+    else
+        snprintf(line, sizeof line, "  %s...", console->phase);
     /* A line that wrapped could not be drawn over. */
     fprintf(stderr, CLEAR_LINE "%.*s%s", (int)console->width - 1, line, has_ended ? "\n" : "");
 }

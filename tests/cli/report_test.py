@@ -40,8 +40,8 @@ def test_report_accounts_for_the_executable(folder):
     total = sum(row[-1] for row in rows + facts["parts"])
     assert 0.995 * facts["size"] < total <= facts["size"] == (folder / "a/echo").stat().st_size
     assert f"{facts['profile']['matched']} of {facts['profile']['entries']} profile" in built.text
-    main = next(row for row in facts["assemblies"][0]["methods"] if row[2] == "<Main>$(String[])")
-    assert main[:2] == ["", "Program"] and main[4] and main[5], main
+    main = next(row for row in facts["assemblies"][0]["methods"] if row[3] == "<Main>$(String[])")
+    assert main[:2] == ["", "Program"] and main[5] and main[6], main
 
 
 def test_names_in_the_report_stay_text(folder):
@@ -50,8 +50,9 @@ def test_names_in_the_report_stay_text(folder):
     assert_prints(kiln("build", dll, "--aot", "none", "-o", folder / "<b>", "--report", folder / "r.html"), "")
     page = Page(folder / "r.html")
     assert "injected" not in page.ids and page.facts["name"] == "<b>"
-    assert [row[:4] for row in page.facts["assemblies"][0]["methods"]] == [
-        ["__proto__", "</script><h1 id=injected>", name, INTERPRETED] for name in ('<!--<script>"&amp;', "M\ufffdin")
+    assert [row[:5] for row in page.facts["assemblies"][0]["methods"]] == [
+        ["__proto__", "</script><h1 id=injected>", "", name, INTERPRETED]
+        for name in ('<!--<script>"&amp;', "M\ufffdin")
     ]
     assert not re.search(r"innerHTML|outerHTML|insertAdjacentHTML|document\.write", (folder / "r.html").read_text())
 
