@@ -9,6 +9,7 @@ from pathlib import Path
 
 from .applications import application_tests
 from .bench.commands import add_bench_arguments
+from .differential import compare as differential
 from .dotnet import compile_program, framework_directory
 from .lint import lint_tests
 from .packages import NATIVE_AOT, package_tests, print_compatibility
@@ -83,6 +84,7 @@ SUITES: dict[str, Callable[[bool], list[Test]]] = {
     "programs": all_programs,
     "packages": package_tests,
     "applications": application_tests,
+    "differential": lambda is_long: differential.differential_tests(range(2000 if is_long else 40)),
     "vectors": lambda is_long: vector_tests({"run": 1, "full": 1 if is_long else 7}),
 }
 
@@ -101,6 +103,13 @@ def run_one_suite(title: str, tests: list[Test], options: argparse.Namespace) ->
     runner = Runner(options.jobs, options.verbose)
     runner.run_suite(title, tests)
     return runner.finish()
+
+
+def run_differential(options: argparse.Namespace) -> int:
+    seeds = range(options.first, options.first + options.count)
+    return run_one_suite(
+        "differential", differential.differential_tests(seeds, options.language, options.mode), options
+    )
 
 
 def show(path: Path) -> int:
@@ -133,6 +142,13 @@ def make_parser() -> argparse.ArgumentParser:
     command.add_argument("--repeat", type=int, default=1, metavar="N", help="run each that uses threads N times")
     command.add_argument("--threaded", action="store_true", help="only those that use threads")
     command.set_defaults(run=lambda o: run_one_suite("programs", chosen_programs(o), o))
+
+    command = commands.add_parser("differential", parents=[running], help="compare generated programs with dotnet")
+    command.add_argument("--first", type=int, default=0, metavar="SEED")
+    command.add_argument("--count", type=int, default=500, metavar="N", help="of cases in each language")
+    command.add_argument("--language", action="append", choices=differential.LANGUAGES, default=[])
+    command.add_argument("--mode", action="append", choices=differential.MODES, default=[], help="as in --mode=-O2")
+    command.set_defaults(run=run_differential)
 
     command = commands.add_parser("lint", parents=[running], help="check formatting, style and imports")
     command.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="files or folders; all by default")

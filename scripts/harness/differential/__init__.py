@@ -1,0 +1,1 @@
+"""Generated programs, on which kiln must agree with `dotnet` in every mode."""
