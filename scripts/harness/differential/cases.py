@@ -1,11 +1,23 @@
 """What the generators make: trees of text, from which any statement can be left out and the rest stays valid."""
 
+import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
+
+Choice = TypeVar("Choice")
 
 # In a case's text, this stands for its place in the program.
 NUMBER = "@NUMBER@"
+
+
+class Dice:
+    def __init__(self, seed: int) -> None:
+        self.random = random.Random(seed)
+
+    def pick(self, choices: Sequence[Choice]) -> Choice:
+        return self.random.choice(choices)
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,11 @@ Every variable is declared and assigned at the top of its method. No operator ha
 the C# compiler would fold those, or refuse them.
 """
 
-import random
 import re
 from collections.abc import Callable
 
 from ..shell import ROOT
-from .cases import NUMBER, Language, Statement, statement
+from .cases import NUMBER, Dice, Language, Statement, statement
 
 SMALL = ["sbyte", "byte", "short", "ushort", "char"]
 WIDE = ["int", "uint", "long", "ulong", "nint", "nuint"]
@@ -76,10 +75,9 @@ VARIABLES = {
 ARRAYS = ["bytes", "doubles", "grid", "list", "pairs"]
 
 
-class Writer:
+class Writer(Dice):
     def __init__(self, seed: int) -> None:
-        self.random = random.Random(seed)
-        self.pick = self.random.choice
+        super().__init__(seed)
         self.counters: list[str] = []
         self.names = 0
         self.can_leave_loop = False
@@ -102,11 +100,11 @@ class Writer:
     def index(self) -> str:
         if self.counters and self.random.random() < 0.6:
             return self.pick(self.counters)
-        return self.pick([*"01230123", "my_int & 3", "my_byte & 3", "my_ushort % 5"])
+        return self.pick(["0", "1", "2", "3"] * 2 + ["my_int & 3", "my_byte & 3", "my_ushort % 5"])
 
     def place(self, kind: str) -> str:
         choices = PLACES.get(kind, [])
-        text: str = self.pick(choices) if kind in STRUCTS or (choices and self.random.random() < 0.6) else f"my_{kind}"
+        text = self.pick(choices) if kind in STRUCTS or (choices and self.random.random() < 0.6) else f"my_{kind}"
         if "Words" in text:
             return text.replace("#", "my_int & 3")
         while "#" in text:

@@ -4,10 +4,8 @@ in, operands of mixed width, stores that truncate, fault handlers and block oper
 Every statement leaves the stack as it found it, and every block can be reached by falling through.
 """
 
-import random
-
 from ..shell import ROOT
-from .cases import NUMBER, Language, Statement, statement
+from .cases import NUMBER, Dice, Language, Statement, statement
 
 INT32, INT64, NATIVE, SINGLE, DOUBLE = KINDS = ["int32", "int64", "native int", "float32", "float64"]
 INTEGERS, REALS = KINDS[:3], KINDS[3:]
@@ -33,10 +31,9 @@ def local(declared: str) -> str:
     return "my_" + declared.replace(" ", "_")
 
 
-class Writer:
+class Writer(Dice):
     def __init__(self, seed: int) -> None:
-        self.random = random.Random(seed)
-        self.pick = self.random.choice
+        super().__init__(seed)
         self.labels = 0
 
     def label(self) -> str:
