@@ -116,6 +116,7 @@ $(OBJ)/%.o: %
 	@$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 include packaging/packaging.make
+include tests/fuzz/sanitized.make
 
 print-flags:
 	@echo $(CPPFLAGS) -DKILN_RID='"$(RID)"' -Itests/unit $(CFLAGS)

@@ -9,10 +9,13 @@ from pathlib import Path
 
 from .applications import application_tests
 from .bench.commands import add_bench_arguments
+from .damage import damage_tests
 from .differential import compare as differential
 from .dotnet import compile_program, framework_directory
+from .fuzz import fuzz_tests, sanitized_tests
 from .lint import lint_tests
 from .packages import NATIVE_AOT, package_tests, print_compatibility
+from .patches import use_patch
 from .profiles import compare_modes, record_default_profile
 from .programs import (
     PROFILE_MODES,
@@ -78,6 +81,8 @@ def chosen_programs(options: argparse.Namespace) -> list[Test]:
 SUITES: dict[str, Callable[[bool], list[Test]]] = {
     "lint": lambda _: lint_tests([]),
     "unit": lambda _: unit_tests(),
+    "sanitized": sanitized_tests,
+    "damaged": lambda _: [*damage_tests("check", range(200), []), *damage_tests("build", range(6), [])],
     "framework": lambda _: framework_tests(),
     "cli": partial(command_line_tests, "cli"),
     "publishing": partial(command_line_tests, "publishing"),
@@ -112,6 +117,14 @@ def run_differential(options: argparse.Namespace) -> int:
     )
 
 
+def run_damaged(options: argparse.Namespace) -> int:
+    statuses: list[int] = []
+    tests = damage_tests(options.command, range(options.seed, options.seed + options.count), statuses)
+    result = run_one_suite("damaged", tests, options)
+    print(f"{statuses.count(0)} ended with status 0, and {statuses.count(1)} with status 1 and a message")
+    return result
+
+
 def show(path: Path) -> int:
     print(path)
     return 0
@@ -123,6 +136,7 @@ def make_parser() -> argparse.ArgumentParser:
     running = argparse.ArgumentParser(add_help=False)
     running.add_argument("-j", "--jobs", type=int, default=JOBS, help="how many to run at a time")
     running.add_argument("-v", "--verbose", action="store_true", help="also name those that pass")
+    running.add_argument("--framework", metavar="VERSION", help="have kiln use this patch of .NET, such as 10.0.0")
 
     command = commands.add_parser("test", parents=[running], help="run suites of tests")
     command.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)}; all by default")
@@ -153,6 +167,18 @@ def make_parser() -> argparse.ArgumentParser:
     command = commands.add_parser("lint", parents=[running], help="check formatting, style and imports")
     command.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="files or folders; all by default")
     command.set_defaults(run=lambda o: run_one_suite("lint", lint_tests(o.paths), o))
+
+    command = commands.add_parser("fuzz", parents=[running], help="run the fuzzers, which `make fuzzers` builds")
+    command.add_argument("names", nargs="*", metavar="NAME", help="of a file in tests/fuzz; all by default")
+    command.add_argument("--seconds", type=int, choices=range(1, 86401), default=60, metavar="N", help="for each")
+    command.add_argument("--input", type=Path, action="append", default=[], help="only try this file; repeatable")
+    command.set_defaults(run=lambda o: run_one_suite("fuzz", fuzz_tests(o.names, o.seconds, o.input), o))
+
+    command = commands.add_parser("damage", parents=[running], help="give kiln randomly damaged assemblies")
+    command.add_argument("command", choices=["check", "build"])
+    command.add_argument("count", type=int)
+    command.add_argument("--seed", type=int, default=0, help="that of the first; the others follow")
+    command.set_defaults(run=run_damaged)
 
     add_bench_arguments(commands.add_parser("bench", help="measure kiln beside its rivals"))
 
@@ -188,6 +214,8 @@ def main() -> int:
     os.environ["PATH"] += f":{TOOLS / 'bin'}"
     Path(os.environ.setdefault("KILN_CACHE_DIR", str(BUILD / "cache"))).mkdir(parents=True, exist_ok=True)
     try:
+        if getattr(options, "framework", None):
+            use_patch(options.framework)
         return int(options.run(options))
     except Failure as failure:
         print(f"scripts/dev: {failure}", file=sys.stderr)

@@ -14,6 +14,7 @@ Comments in a source file give options, one to a line:
 import fcntl
 import hashlib
 import json
+import os
 import re
 import shlex
 import shutil
@@ -52,7 +53,8 @@ def sdk_directory() -> Path:
 
 @cache
 def framework_directory() -> Path:
-    return newest_listed("--list-runtimes", f"{BASE_FRAMEWORK} ")
+    chosen = os.environ.get("KILN_TEST_FRAMEWORK")
+    return Path(chosen) if chosen else newest_listed("--list-runtimes", f"{BASE_FRAMEWORK} ")
 
 
 def reference_pack(framework: str) -> Path:

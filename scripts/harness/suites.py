@@ -3,7 +3,7 @@
 import importlib.util
 import inspect
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -14,10 +14,10 @@ from .shell import BUILD, KILN, ROOT, Failure, must_succeed
 TEST_SECONDS = 600
 
 
-def unit_tests() -> list[Test]:
-    variables = {"KILN_TEST_FRAMEWORK": str(framework_directory())}
+def unit_tests(build: Path = BUILD, settings: Mapping[str, str] | None = None) -> list[Test]:
+    variables = {"KILN_TEST_FRAMEWORK": str(framework_directory()), **(settings or {})}
     names = [source.relative_to(ROOT).with_suffix("") for source in sorted(ROOT.glob("tests/unit/*/*_test.c"))]
-    return [Test(str(name), partial(must_succeed, [BUILD / name], TEST_SECONDS, variables)) for name in names]
+    return [Test(str(name), partial(must_succeed, [build / name], TEST_SECONDS, variables)) for name in names]
 
 
 def run_in_scratch_folder(function: Callable[[Path], None]) -> None:

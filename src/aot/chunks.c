@@ -23,6 +23,9 @@
 /* Smaller chunks are found in the cache more often, but LLVM spends a few milliseconds on any module. */
 static const uint32_t average_chunk_sizes[TIER_COUNT] = {[TIER_OPTIMISED] = 3, [TIER_QUICK] = 16};
 
+/* Of a function's blocks and values together. LLVM would take gigabytes for more. */
+enum { LARGEST_COMPILED = 1 << 18 };
+
 typedef struct Chunk {
     Reached **methods;
     uint32_t count;
@@ -50,6 +53,8 @@ static bool is_chosen(const AotOptions *options, const Reached *reached) {
     const Method *method = reached->method;
     const Error *failure = reached->function->failure;
     if (failure && failure->kind == ERROR_FILE_NOT_FOUND)
+        return false;
+    if (!options->drops_il && reached->function->blocks.count + reached->function->values.count > LARGEST_COMPILED)
         return false;
     return options->mode == AOT_FULL || options->mode == AOT_PROFILED ||
            (options->mode == AOT_RANDOM_HALF && hash_combine(options->seed, method->hash) % 2);

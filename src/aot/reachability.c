@@ -20,6 +20,7 @@
 enum { MOST_OPTIMISED_VALUES = 60000 };
 /* Generic code can reach ever deeper instantiations. Past these limits they are left to the interpreter. */
 enum { ORDINARY_DEPTH = 4, DEEPEST_COMPILED = 12, MOST_DEEP_INSTANTIATIONS = 64 };
+enum { MOST_NESTED_INSTANTIATIONS = 1 << 14, MOST_COMPILED_PARTS = 4096 };
 
 struct Search {
     Compilation *compilation;
@@ -46,19 +47,30 @@ static bool add_once(Map *set, void *item) {
     return true;
 }
 
+/* What is left of `budget` when the types have been written out. */
+static uint32_t spend_on_parts(Type *const *types, uint32_t count, uint32_t budget) {
+    for (uint32_t i = 0; budget && i < count; i++)
+        budget = spend_on_parts(types[i]->arguments, types[i]->argument_count, budget - 1);
+    return budget;
+}
+
 static bool is_within_expansion_limit(Search *search, const Method *method) {
     uint32_t depth = method->owner->depth;
     for (uint32_t i = 0; i < method->argument_count; i++)
         depth = MAX(depth, method->arguments[i]->depth + 1U);
-    if (depth <= ORDINARY_DEPTH)
+    if (depth <= 1)
         return true;
-    uint64_t definition = hash_combine(method_module(method)->hash, method->token);
+    uint32_t budget = spend_on_parts(&method->owner, 1, MOST_COMPILED_PARTS);
+    if (depth > DEEPEST_COMPILED || !spend_on_parts(method->arguments, method->argument_count, budget))
+        return false;
+    bool is_deep = depth > ORDINARY_DEPTH;
+    uint64_t definition = hash_combine(method_module(method)->hash + is_deep, method->token);
     uint32_t *count = map_get(&search->deep_counts, definition);
     if (!count) {
         count = ARENA_NEW(&search->compilation->arena, uint32_t);
         map_put(&search->deep_counts, definition, count);
     }
-    return depth <= DEEPEST_COMPILED && ++*count <= MOST_DEEP_INSTANTIATIONS;
+    return ++*count <= (is_deep ? MOST_DEEP_INSTANTIATIONS : MOST_NESTED_INSTANTIATIONS);
 }
 
 /* With nothing to compile, the search still runs through the application, to warn of its invalid methods. */

@@ -57,6 +57,8 @@ static bool read_pe_headers(MdImage *image, Error *error) {
     PeFileHeader header;
     if (!image->file.size)
         return error_set(error, ERROR_BAD_IMAGE, "the file is empty");
+    if (image->file.size > MD_MAX_FILE_SIZE)
+        return error_set(error, ERROR_BAD_IMAGE, "the file is larger than the limit of %d MB", MD_MAX_FILE_SIZE >> 20);
     if (!copy_from(image, image->file, 0, &magic, sizeof magic) || magic != PE_DOS_MAGIC)
         return error_set(error, ERROR_BAD_IMAGE, "it is not a PE file");
     if (!copy_from(image, image->file, PE_DOS_POINTER_OFFSET, &offset, sizeof offset) ||

@@ -12,6 +12,8 @@
 
 typedef struct MdImage MdImage;
 
+enum { MD_MAX_FILE_SIZE = 1 << 30 };
+
 typedef struct MdGuid {
     uint8_t bytes[16];
 } MdGuid;

@@ -13,6 +13,7 @@ struct MdPdb {
 };
 
 enum { CODE_VIEW_SIGNATURE = 0x53445352, EMBEDDED_SIGNATURE = 0x4244504D, MAX_DEFLATE_RATIO = 1032 };
+enum { LONGEST_PATH = 1 << 15 };
 
 /* The data of the first debug entry of this type that has the signature, from just after it. */
 static MdReader find_debug_data(const MdImage *image, uint32_t type, uint32_t signature) {
@@ -70,7 +71,7 @@ MdPdb *md_pdb_open_embedded(const MdImage *image) {
     MdReader reader = find_debug_data(image, PE_DEBUG_EMBEDDED_PDB, EMBEDDED_SIGNATURE);
     uint32_t size = md_read_u32(&reader);
     Bytes deflated = md_reader_rest(&reader);
-    if (!size || size / MAX_DEFLATE_RATIO > deflated.size)
+    if (!size || size > MD_MAX_FILE_SIZE || size / MAX_DEFLATE_RATIO > deflated.size)
         return NULL;
     uint8_t *inflated = memory_allocate(size);
     MdPdb *pdb = inflate_raw(deflated, inflated, size) ? open_tables((Bytes){inflated, size}, NULL) : NULL;
@@ -134,11 +135,12 @@ bool md_pdb_find_point(const MdPdb *pdb, MdToken method, uint32_t il_offset, MdS
 void md_pdb_append_document(const MdPdb *pdb, MdToken document, Text *text) {
     MdReader reader = md_reader(md_get_blob(pdb->tables, document, MD_DOCUMENT_NAME));
     char separator = (char)md_read_u8(&reader);
-    for (bool is_first = true; md_reader_rest(&reader).size; is_first = false) {
+    size_t limit = text->size + LONGEST_PATH; /* a name may repeat a long part many times */
+    for (bool is_first = true; md_reader_rest(&reader).size && text->size < limit; is_first = false) {
         if (separator && !is_first)
             text_append_char(text, separator);
         Bytes part = md_blob(pdb->tables, md_read_compressed(&reader));
         if (part.size)
-            text_append_bytes(text, part.data, part.size);
+            text_append_bytes(text, part.data, MIN(part.size, LONGEST_PATH));
     }
 }

@@ -116,6 +116,16 @@ static const char *usual_root(Arena *arena, InstallationNeed need) {
     return NULL;
 }
 
+static void name_other_versions(Arena *arena, const char *root, InstallationNeed need, Error *error) {
+    Names names = file_list(arena, path_join(arena, root, need == INSTALLATION_SDK ? "sdk" : "shared/" BASE_FRAMEWORK));
+    const char *list = NULL;
+    ARRAY_EACH (name, &names)
+        if (isdigit((unsigned char)**name) && version_parse(*name).numbers[0] != DOTNET_MAJOR_VERSION)
+            list = list ? arena_format(arena, "%s, %s", list, *name) : *name;
+    if (list)
+        error_set_detail(error, "kiln cannot use %s", list);
+}
+
 const char *installation_find(Arena *arena, InstallationNeed need, Error *error) {
     const char *what = need == INSTALLATION_SDK ? "SDK" : "runtime";
     const char *other_remedy = need == INSTALLATION_SDK ? ", or give kiln the built .dll" : "";
@@ -125,14 +135,16 @@ const char *installation_find(Arena *arena, InstallationNeed need, Error *error)
             return root;
         error_set(error, ERROR_TOOL, "DOTNET_ROOT is '%s', which has no .NET %d %s; install it there or unset that%s",
                   root, DOTNET_MAJOR_VERSION, what, other_remedy);
+        name_other_versions(arena, root, need, error);
         return NULL;
     }
-    root = root_on_path(arena);
-    if (!satisfies(arena, root, need))
-        root = usual_root(arena, need);
+    const char *on_path = root_on_path(arena);
+    root = satisfies(arena, on_path, need) ? on_path : usual_root(arena, need);
     if (!root)
         error_set(error, ERROR_TOOL, "the .NET %d %s was not found; install it, or set DOTNET_ROOT to its folder%s",
                   DOTNET_MAJOR_VERSION, what, other_remedy);
+    if (!root && on_path)
+        name_other_versions(arena, on_path, need, error);
     return root;
 }
 

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { MAX_SIZE = 64 << 20 };
+
 static char *skip_string(char *at) {
     for (at++; *at && *at != '"'; at++) {
         if (*at == '\\' && at[1])
@@ -38,6 +40,11 @@ json_t *json_file_load(const char *path, Error *error) {
     Bytes file;
     if (!file_map(path, &file, error))
         return NULL;
+    if (file.size > MAX_SIZE) {
+        file_unmap(file);
+        error_set(error, ERROR_BAD_PROJECT, "'%s' is larger than the limit of %d MB", path, MAX_SIZE >> 20);
+        return NULL;
+    }
     Arena arena = {0};
     char *text = memcpy(arena_allocate(&arena, file.size + 1), file.data, file.size);
     file_unmap(file);
@@ -46,7 +53,7 @@ json_t *json_file_load(const char *path, Error *error) {
     blank_comments(text);
 
     json_error_t problem;
-    json_t *root = json_loads(text, JSON_DISABLE_EOF_CHECK, &problem);
+    json_t *root = json_loads(text, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &problem);
     arena_free(&arena);
     if (json_is_object(root))
         return root;

@@ -2,6 +2,7 @@
 
 #include "project/json_file.h"
 
+#include <float.h>
 #include <string.h>
 
 const char *project_setting(const Project *project, const char *name) {
@@ -18,14 +19,23 @@ void runtime_config_add_default(Project *project, const char *name, const char *
         ARRAY_PUSH(arena, &project->settings, (ProjectSetting){arena_string(arena, name), arena_string(arena, value)});
 }
 
+/* With the fewest digits that lose nothing, so that 0.1 stays 0.1. The caller frees it. */
+static char *write_value(const json_t *value) {
+    for (int digits = DBL_DIG;; digits++) {
+        char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(digits));
+        ASSERT(text);
+        if (!json_is_real(value) || digits == DBL_DECIMAL_DIG || strtod(text, NULL) == json_real_value(value))
+            return text;
+        free(text);
+    }
+}
+
 /* A program sees every setting as a string; one that is not a string in the file, as its JSON text. */
 static void read_settings(Project *project, json_t *properties) {
-    enum { DECIMAL_DIGITS = 15 }; /* so that 0.1 stays 0.1 */
     const char *name;
     json_t *value;
     json_object_foreach (properties, name, value) {
-        char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(DECIMAL_DIGITS));
-        ASSERT(text);
+        char *text = write_value(value);
         runtime_config_add_default(project, name, json_is_string(value) ? json_string_value(value) : text);
         free(text);
     }

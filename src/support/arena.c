@@ -24,6 +24,9 @@ static uint8_t *add_chunk(Arena *arena, size_t size) {
 
 /* Chunks grow with the arena, so that the many small arenas stay small. */
 static uint8_t *take(Arena *arena, size_t size) {
+#if __has_feature(address_sanitizer) /* which knows only the bounds of what malloc returns */
+    return add_chunk(arena, size);
+#endif
     size = align_up(MAX(size, 1), ALIGNMENT);
     if (size > (size_t)(arena->end - arena->next)) {
         size_t chunk_size = MIN(MAX(arena->reserved, SMALLEST_CHUNK), LARGEST_CHUNK);

@@ -4,7 +4,8 @@
 
 #include "types/internal.h"
 
-enum { MAX_CAST_DEPTH = 2 * MAX_TYPE_DEPTH };
+/* Constraints and variance can lead to more questions than could ever be answered. */
+enum { MAX_CAST_DEPTH = 2 * MAX_TYPE_DEPTH, MAX_QUESTIONS = 1 << 16 };
 
 /* The questions being asked, innermost first. Variance can lead back to one, and the answer is then no. */
 typedef struct Question {
@@ -13,6 +14,7 @@ typedef struct Question {
     Type *to;
     uint32_t depth;
     bool placeholders_vary;
+    uint32_t *count; /* of all that have been asked */
 } Question;
 
 static Certainty ask(const Question *outer, Type *from, Type *to);
@@ -155,16 +157,17 @@ static Certainty ask(const Question *outer, Type *from, Type *to) {
     for (const Question *earlier = outer; earlier; earlier = earlier->outer)
         if (earlier->from == from && earlier->to == to)
             return CERTAINLY_NOT;
-    Question question = {outer, from, to, outer->depth + 1, outer->placeholders_vary};
-    return question.depth < MAX_CAST_DEPTH ? answer(&question, from, to) : CERTAINLY_NOT;
+    Question question = {outer, from, to, outer->depth + 1, outer->placeholders_vary, outer->count};
+    return question.depth < MAX_CAST_DEPTH && ++*question.count < MAX_QUESTIONS ? answer(&question, from, to)
+                                                                                : CERTAINLY_NOT;
 }
 
 bool type_casts_to(Type *from, Type *to) {
-    return ask(&(Question){0}, from, to) == CERTAINLY;
+    return ask(&(Question){.count = &(uint32_t){0}}, from, to) == CERTAINLY;
 }
 
 Certainty type_may_cast_to(Type *from, Type *to) {
-    return ask(&(Question){.placeholders_vary = true}, from, to);
+    return ask(&(Question){.placeholders_vary = true, .count = &(uint32_t){0}}, from, to);
 }
 
 bool type_unboxes_to(Type *from, Type *to) {

@@ -3,8 +3,8 @@
 #include "types/internal.h"
 #include "types/name.h"
 
-/* Parameters may constrain each other in a circle. */
-enum { MAX_CONSTRAINT_CHAIN = 16 };
+/* Parameters may constrain each other in circles. */
+enum { MAX_CONSTRAINT_STEPS = 256 };
 
 static uint32_t parameter_flags(const Type *parameter) {
     return md_get(module_metadata(parameter->module), parameter->token, MD_GENERIC_PARAM_FLAGS);
@@ -44,12 +44,12 @@ Type *parameter_next_constraint(Type *parameter, uint32_t *position) {
 }
 
 /* A `class` constraint on another parameter is not enough, since that one may be an interface. */
-static bool has_class_constraint(Type *parameter, uint32_t chain) {
+static bool has_class_constraint(Type *parameter, uint32_t *steps) {
     Type *constraint;
     for (uint32_t position = 0;
-         chain < MAX_CONSTRAINT_CHAIN && (constraint = parameter_next_constraint(parameter, &position));) {
+         ++*steps < MAX_CONSTRAINT_STEPS && (constraint = parameter_next_constraint(parameter, &position));) {
         if (constraint->kind == TYPE_PARAMETER
-                ? has_class_constraint(constraint, chain + 1)
+                ? has_class_constraint(constraint, steps)
                 : type_is_reference(constraint) && !type_has(constraint, TRAIT_INTERFACE) &&
                       !type_is(constraint, KNOWN_OBJECT) && !type_is(constraint, KNOWN_VALUE_TYPE) &&
                       !type_is(constraint, KNOWN_ENUM))
@@ -59,7 +59,7 @@ static bool has_class_constraint(Type *parameter, uint32_t chain) {
 }
 
 bool parameter_is_reference(Type *parameter) {
-    return parameter_flags(parameter) & MD_GENERIC_REFERENCE_TYPE || has_class_constraint(parameter, 0);
+    return parameter_flags(parameter) & MD_GENERIC_REFERENCE_TYPE || has_class_constraint(parameter, &(uint32_t){0});
 }
 
 /* The MD_GENERIC_... requirements that the argument meets. Being byref-like is counted as needing permission. */

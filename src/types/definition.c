@@ -327,8 +327,11 @@ bool definition_prepare(Definition *definition, Error *error) {
     if (definition->progress != PROGRESS_NONE)
         return true;
     LoaderDetails *loader = definition->module->loader->details;
-    if (loader->recursion >= MAX_RECURSION)
-        return fail_definition(error, definition, MESSAGE_RECURSIVE, NULL);
+    if (loader->recursion >= MAX_RECURSION) {
+        fail_definition(error, definition, MESSAGE_RECURSIVE, NULL);
+        error_set_detail(error, "ancestors, interfaces or structs nest more than %d deep", MAX_RECURSION);
+        return false;
+    }
     loader->recursion++;
     definition->progress = PROGRESS_STARTED;
     uint32_t put_off_count = loader->put_off_count;

@@ -23,6 +23,8 @@
 
 enum {
     MAX_TYPE_DEPTH = 1024,        /* of generic arguments and elements */
+    MAX_TYPE_PARTS = 1 << 14,     /* when written out, of a type that substitution would walk */
+    MAX_TYPES_AT_ONCE = 1 << 15,  /* that loading or laying out one type may take; finite generics can still branch */
     MAX_RECURSION = 1200,         /* of ancestors, base interfaces and structs within structs */
     MAX_FIELD_OFFSET = 134217720, /* CoreCLR's */
     CONTAINED_TRAITS = TRAIT_OPEN | TRAIT_SHARED | TRAIT_PLACEHOLDER,
@@ -52,6 +54,7 @@ typedef struct LoaderDetails {
     TypeArray scratch;       /* a stack of the argument lists being gathered */
     TypeArray loading;       /* what the type_load in progress will publish */
     uint32_t recursion;
+    uint32_t layout_count;  /* since `recursion` was last 0 */
     Attempt *attempt;       /* of the thread that holds the lock; may be NULL */
     uint32_t put_off_count; /* of references from modules that have a context */
     struct Definition *known[KNOWN_TYPE_COUNT];
@@ -155,6 +158,7 @@ typedef struct TypeDetails {
     const StaticsLayout *statics;
     uint32_t field_count;
     uint16_t depth; /* valid when Type.depth has saturated */
+    uint16_t parts; /* see MAX_TYPE_PARTS; a part with no parameter or placeholder in it counts as one */
     bool is_being_laid_out;
     bool is_verified;
 } TypeDetails;

@@ -454,6 +454,12 @@ const Layout *type_layout(Type *type, Error *error) {
         error_set_detail(error, "the struct contains itself, or structs without end");
         return NULL;
     }
+    loader->layout_count = loader->recursion ? loader->layout_count + 1 : 0;
+    if (loader->layout_count > MAX_TYPES_AT_ONCE) {
+        fail_definition(error, definition_of(type), MESSAGE_CANNOT_LOAD ".", NULL);
+        error_set_detail(error, "it is in a struct that needs more than %d other types", MAX_TYPES_AT_ONCE);
+        return NULL;
+    }
     Type *canonical = type_identify_canonical(type);
     loader->recursion += canonical == type;
     details->is_being_laid_out = true;

@@ -192,25 +192,29 @@ static void push_unreached(Loader *loader, TypeList types) {
             scratch_push(loader, types.items[i]);
 }
 
-static COLD void fail_endless(Type *root, Error *error) {
+static COLD void fail_endless(Type *root, bool is_too_wide, Error *error) {
     if (root->kind == TYPE_NAMED)
         fail_definition(error, definition_of(root), MESSAGE_RECURSIVE, NULL);
     else
         fail_type(error, root, MESSAGE_RECURSIVE);
+    if (is_too_wide)
+        error_set_detail(error, "the type needs more than %d other types", MAX_TYPES_AT_ONCE);
 }
 
 /* Depth first, so that an endless expansion meets its limit before it has branched far. */
 static bool reach_all(Type *root, Error *error) {
     Loader *loader = type_loader(root);
     uint32_t mark = scratch_mark(loader);
+    uint32_t first = loader->details->loading.count;
     scratch_push(loader, root);
     while (scratch_mark(loader) > mark) {
         Type *type = ARRAY_POP(&loader->details->scratch);
         if (type->state >= STATE_REACHED)
             continue;
-        bool is_endless = type_depth(type) > type_depth(root) + MAX_EXPANSION;
+        bool is_too_wide = loader->details->loading.count - first > MAX_TYPES_AT_ONCE;
+        bool is_endless = is_too_wide || type_depth(type) > type_depth(root) + MAX_EXPANSION;
         if (is_endless)
-            fail_endless(root, error);
+            fail_endless(root, is_too_wide, error);
         if (is_endless || (type->state == STATE_IDENTIFIED && !fill(type, error))) {
             scratch_pop(loader, mark);
             return false;

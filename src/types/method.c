@@ -133,7 +133,11 @@ Method *method_from_definition(Type *owner, MdToken token, Error *error) {
     uint32_t mark = scratch_mark(loader);
     MdReader signature = md_reader(md_get_blob(image, token, MD_METHOD_DEF_SIGNATURE));
     MdRange parameters = md_peek_u8(&signature) & MD_SIGNATURE_GENERIC ? md_generic_params(image, token) : (MdRange){0};
-    for (uint32_t i = 0; i < MIN(parameters.count, UINT16_MAX); i++) {
+    if (parameters.count >= MAX_TYPE_PARTS) {
+        fail_bad_image(error, "a method has too many generic parameters");
+        return NULL;
+    }
+    for (uint32_t i = 0; i < parameters.count; i++) {
         Type *parameter = type_parameter(owner->module, md_range_at(parameters, i), error);
         if (!parameter || !type_load(parameter, error)) {
             scratch_pop(loader, mark);

@@ -51,17 +51,26 @@ uint32_t type_depth(const Type *type) {
     return type->depth == UINT8_MAX && type->details ? MAX(type->details->depth, type->depth) : type->depth;
 }
 
+static uint32_t part_count(const Type *type) {
+    return type_has(type, TRAIT_OPEN | TRAIT_PLACEHOLDER) && type->details ? MAX(type->details->parts, 1) : 1;
+}
+
 static Type *create_type(const TypeKey *key, Lifetime *lifetime, uint64_t hash, uint32_t traits, Error *error) {
     uint32_t depth = 0;
+    uint64_t parts = 1;
     traits |= lifetime ? TRAIT_COLLECTIBLE : 0;
     for (uint32_t i = 0; i < key->arguments.count; i++) {
         traits |= key->arguments.items[i]->traits & CONTAINED_TRAITS;
         depth = MAX(depth, type_depth(key->arguments.items[i]) + 1);
+        parts += part_count(key->arguments.items[i]);
     }
-    if (depth > MAX_TYPE_DEPTH || key->arguments.count > UINT16_MAX) {
+    if (depth > MAX_TYPE_DEPTH || parts > MAX_TYPE_PARTS) {
         Type refused = {.module = key->module, .token = key->token};
         fail_type(error, key->kind == TYPE_NAMED ? &refused : key->arguments.items[0], MESSAGE_CANNOT_LOAD ".");
-        error_set_detail(error, "the type has too many generic arguments, or nests them too deeply");
+        if (depth > MAX_TYPE_DEPTH)
+            error_set_detail(error, "the type nests more than %d deep", MAX_TYPE_DEPTH);
+        else
+            error_set_detail(error, "the type has more than %d parts when it is written out", MAX_TYPE_PARTS);
         return NULL;
     }
     struct {
@@ -72,7 +81,7 @@ static Type *create_type(const TypeKey *key, Lifetime *lifetime, uint64_t hash, 
                               sizeof *block + key->arguments.count * sizeof(Type *));
     for (uint32_t i = 0; i < key->arguments.count; i++)
         block->arguments[i] = key->arguments.items[i];
-    block->details = (TypeDetails){.lifetime = lifetime, .depth = depth};
+    block->details = (TypeDetails){.lifetime = lifetime, .depth = depth, .parts = parts};
     lifetime_need(lifetime, key->module->lifetime);
     lifetime_need_types(lifetime, key->arguments);
     Type *type = &block->type;

@@ -1,7 +1,7 @@
 #include "ir/il/flow.h"
 
 /* The first two limits are far beyond what a compiler writes. That on depth keeps every walk up the ranges short. */
-enum { MAX_CODE_SIZE = 1 << 28, MAX_RANGE_DEPTH = 1024, MAX_CLAUSES = 0xFFF0 };
+enum { MAX_CODE_SIZE = 4 << 20, MAX_RANGE_DEPTH = 1024, MAX_CLAUSES = 0xFFF0 };
 
 enum { STARTS_INSTRUCTION = 1, STARTS_BLOCK = 2 };
 
@@ -256,7 +256,7 @@ static bool check_edges(Analysis *analysis) {
 bool il_analyze_flow(Arena *arena, const MdBody *body, IlFlow *flow, Error *error) {
     *flow = (IlFlow){.il = body->il};
     if (body->il.size > MAX_CODE_SIZE)
-        return il_invalid(error, 0, "the method is too large");
+        return il_invalid(error, 0, "the method has more than 4 MB of IL");
     Analysis analysis = {.arena = arena, .flow = flow, .error = error};
     analysis.marks = arena_allocate(arena, body->il.size + 1);
     if (!scan_instructions(&analysis) || !read_clauses(&analysis, body) || !make_blocks(&analysis))

@@ -20,7 +20,7 @@ typedef Mixed Wide(int64_t, double, int64_t, double, int64_t, double, int64_t, d
 
 static const Shape *wide_shape(void) {
     static ShapeParameter parameters[WIDE_COUNT];
-    static const Shape shape = {parameters, WIDE_COUNT, 2, {SCALAR_FLOAT64, SCALAR_INT64}};
+    static const Shape shape = {parameters, WIDE_COUNT, 2, .results = {SCALAR_FLOAT64, SCALAR_INT64}};
     for (size_t i = 0; i < WIDE_COUNT; i++)
         parameters[i].scalar = i % 2 ? SCALAR_FLOAT64 : SCALAR_INT64;
     return &shape;

@@ -1,0 +1,44 @@
+"""Has kiln use another patch of the framework, from the runtime packs that the SDK restores."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from .dotnet import BASE_FRAMEWORK, WEB_FRAMEWORK, framework_directory, sdk_directory
+from .shell import BUILD, must_succeed
+
+PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
+  <PropertyGroup><TargetFramework>net10.0</TargetFramework></PropertyGroup>
+  <ItemGroup><PackageDownload Include="$(Pack)" Version="[$(PackVersion)]" /></ItemGroup>
+</Project>
+"""
+
+
+def add_framework(root: Path, name: str, version: str) -> None:
+    runtime = "linux-arm64" if os.uname().machine == "aarch64" else "linux-x64"
+    pack = f"{name}.Runtime.{runtime}"
+    with tempfile.TemporaryDirectory() as scratch:
+        project = Path(scratch, "pack.csproj")
+        project.write_text(PROJECT)
+        properties = [f"-p:Pack={pack}", f"-p:PackVersion={version}", "--disable-build-servers"]
+        must_succeed(["dotnet", "restore", project, "--packages", scratch, *properties], 900)
+        for part in Path(scratch, pack.lower(), version, "runtimes", runtime).glob("*"):
+            files = part / "net10.0" if part.name == "lib" else part
+            shutil.copytree(files, root / "shared" / name / version, dirs_exist_ok=True)
+
+
+def use_patch(version: str) -> None:
+    """The compilers, and the `dotnet` that gives the right answers, stay the installed ones."""
+    root = BUILD / "frameworks" / version
+    if not root.exists():
+        partial = root.with_name(f"{version}.partial")
+        shutil.rmtree(partial, ignore_errors=True)
+        for name in BASE_FRAMEWORK, WEB_FRAMEWORK:
+            add_framework(partial, name, version)
+        for name in "dotnet", "sdk":
+            (partial / name).symlink_to(sdk_directory().parents[1] / name)
+        partial.rename(root)
+    os.environ["DOTNET_ROOT"] = str(root)
+    os.environ["KILN_TEST_FRAMEWORK"] = str(root / "shared" / BASE_FRAMEWORK / version)
+    framework_directory.cache_clear()
