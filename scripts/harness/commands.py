@@ -31,6 +31,7 @@ from .runner import Runner, Test
 from .shell import BUILD, JOBS, TOOLS, Failure
 from .soak import run_soak
 from .suites import command_line_tests, framework_tests, unit_tests
+from .targets import target_tests
 
 # The modes of each folder of tests/programs, and of any other. A build costs seconds for a program about the language,
 # and up to minutes for one that reaches much of the framework.
@@ -90,6 +91,7 @@ SUITES: dict[str, Callable[[bool], list[Test]]] = {
     "packages": package_tests,
     "applications": application_tests,
     "differential": lambda is_long: differential.differential_tests(range(2000 if is_long else 40)),
+    "targets": target_tests,
     "vectors": lambda is_long: vector_tests({"run": 1, "full": 1 if is_long else 7}),
 }
 

@@ -1,6 +1,7 @@
 #include "aot/compilation.h"
 
 #include "corelib/mirrors.h"
+#include "ir/vector/expand.h"
 #include "platform/cpu_level.h"
 #include "platform/file.h"
 #include "project/runtime_config.h"
@@ -15,6 +16,7 @@ static bool choose_cpu(Compilation *compilation, Error *error) {
     bool is_like_host = target->processor == target_current()->processor;
     if (is_like_host && !strcmp(wanted, "native"))
         wanted = names[cpu_level_current()];
+    vector_choose_processor(target->processor);
     const char *known = is_like_host ? "native" : NULL;
     for (uint32_t level = 0; names[level]; level++) {
         if (!strcmp(wanted, names[level])) {

@@ -81,6 +81,16 @@ static bool is_pinned(const Emitter *emitter, IrValue value) {
     return is_slot(emitter, value) && ir_value(emitter->function, value)->slot.is_pinned;
 }
 
+static void fence(Emitter *emitter, LLVMAtomicOrdering ordering) {
+    LLVMBuildFence(emitter->builder, ordering, false, "");
+}
+
+/* An unaligned access cannot be atomic, so its order comes from a fence. */
+static void fence_if_unaligned(Emitter *emitter, const IrInstruction *instruction, LLVMAtomicOrdering ordering) {
+    if (instruction->flags & IR_UNALIGNED && instruction->flags & IR_VOLATILE)
+        fence(emitter, ordering);
+}
+
 static void set_access_mode(const IrInstruction *instruction, LLVMValueRef access, LLVMAtomicOrdering ordering) {
     if (instruction->flags & IR_UNALIGNED) {
         LLVMSetAlignment(access, 1);
@@ -100,6 +110,7 @@ static void load(Emitter *emitter, const IrInstruction *instruction) {
         !(instruction->flags & IR_UNALIGNED))
         LLVMSetOrdering(value, LLVMAtomicOrderingUnordered);
     set_access_mode(instruction, value, LLVMAtomicOrderingAcquire);
+    fence_if_unaligned(emitter, instruction, LLVMAtomicOrderingAcquire);
     if (emitter->is_optimised && instruction->alias == ALIAS_HEADER && instruction->scalar == SCALAR_INT32 &&
         instruction->offset == OBJECT_LENGTH_OFFSET &&
         ir_value(emitter->function, instruction->operands[0])->type == IR_REFERENCE) {
@@ -129,6 +140,7 @@ static void store(Emitter *emitter, const IrInstruction *instruction) {
         store_with_barrier(emitter, value, pointer, instruction->offset, instruction->alias);
         return;
     }
+    fence_if_unaligned(emitter, instruction, LLVMAtomicOrderingRelease);
     LLVMValueRef access = emit_store(emitter, value, pointer, instruction->offset, instruction->alias);
     /* Another thread must see an object's fields no later than the static that publishes it. */
     if (emitter->is_optimised && instruction->scalar == SCALAR_REFERENCE && instruction->alias == ALIAS_STATIC)
@@ -150,10 +162,6 @@ static void copy_words(Emitter *emitter, const Type *type, LLVMValueRef destinat
             emit_store(emitter, word, destination, offset, ALIAS_ANY);
         next_reference += is_reference;
     }
-}
-
-static void fence(Emitter *emitter, LLVMAtomicOrdering ordering) {
-    LLVMBuildFence(emitter->builder, ordering, false, "");
 }
 
 static void copy(Emitter *emitter, const IrInstruction *instruction) {

@@ -2,9 +2,11 @@
  */
 #include "gc/heap.h"
 
+#include "platform/cpu.h"
 #include "platform/memory.h"
 
 #define LARGEST_RESERVATION ((size_t)512 << 30)
+#define MODEST_RESERVATION ((size_t)16 << 30)
 
 enum {
     GROWTH_STEP = 8 << 20,
@@ -43,8 +45,17 @@ static size_t reservation_size(size_t heap_size) {
     return align_up(size, HUGE_PAGE_SIZE) + HUGE_PAGE_SIZE;
 }
 
+static size_t wanted_reservation(void) {
+    if (CPU_RESERVES_FREELY)
+        return LARGEST_RESERVATION;
+    size_t size = MODEST_RESERVATION;
+    for (uint64_t memory = limits_memory().total; size < LARGEST_RESERVATION && size < memory + memory / 4;)
+        size *= 2;
+    return size;
+}
+
 void gc_heap_reserve(void) {
-    size_t size = LARGEST_RESERVATION;
+    size_t wanted = wanted_reservation(), size = wanted;
     uint8_t *start;
     while (!(start = pages_reserve(reservation_size(size)))) {
         size /= 2;
@@ -52,7 +63,7 @@ void gc_heap_reserve(void) {
             fatal("there is no address space for the heap");
     }
     /* Where address space is limited, stacks and libraries need some too. */
-    if (size < LARGEST_RESERVATION && size > GROWTH_STEP) {
+    if (size < wanted && size > GROWTH_STEP) {
         pages_free(start + reservation_size(size / 2), reservation_size(size) - reservation_size(size / 2));
         size /= 2;
     }

@@ -109,11 +109,19 @@ static __attribute__((noinline)) Word run_atomic(const Instruction *instruction,
     return word_of_scalar(instruction->scalar, old);
 }
 
+/* Dispatch reads an opcode with a plain load. Where memory is weakly ordered, a thread may therefore see a new opcode
+ * before the operands that were written for it: so OP_RESOLVE stays, and resolved calls start with this. */
+static inline void order_after_opcode(void) {
+    if (!CPU_KEEPS_MEMORY_ORDER)
+        __atomic_thread_fence(__ATOMIC_ACQUIRE);
+}
+
 static COLD void resolve_handle(Instruction *instruction, const Bytecode *bytecode) {
     int saved_error = last_error_get();
-    instruction->wide.pointer =
-        runtime_handle_value(&bytecode->handles[instruction->k], method_lifetime(bytecode->code.method));
-    STORE_RELEASE(instruction->opcode, OP_CONSTANT);
+    STORE_RELEASE(instruction->wide.pointer,
+                  runtime_handle_value(&bytecode->handles[instruction->k], method_lifetime(bytecode->code.method)));
+    if (CPU_KEEPS_MEMORY_ORDER)
+        STORE_RELEASE(instruction->opcode, OP_CONSTANT);
     last_error_set(saved_error);
 }
 
@@ -340,9 +348,14 @@ CONSTANT:
     A = at->wide;
     NEXT();
 RESOLVE:
+    if (!CPU_KEEPS_MEMORY_ORDER && LIKELY(LOAD_ACQUIRE(at->wide.pointer))) {
+        A = at->wide;
+        NEXT();
+    }
     PUBLISH();
     resolve_handle(at, bytecode_of(FRAME));
-    DISPATCH();
+    A = at->wide;
+    NEXT();
 FUSED_MULTIPLY_ADD_F32:
     A = word_f32(fmaf(B.f32, C.f32, D.f32));
     NEXT();
@@ -424,9 +437,11 @@ CALL_UNRESOLVED:
     resolve_call(at);
     DISPATCH();
 CALL_INTERPRETED:
+    order_after_opcode();
     PUBLISH();
     RECEIVE(run(LOAD_ACQUIRE(at->site->method->bytecode), words, at->site->arguments, NULL, NULL));
 CALL_CODE:
+    order_after_opcode();
     PUBLISH();
     RECEIVE(interp_call_code(at->site, at->site->code, words));
 CALL_INDIRECT: {

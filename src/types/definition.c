@@ -22,6 +22,7 @@ static const struct SpecialType {
     {"System", "Int128", .alignment = 16},
     {"System", "UInt128", .alignment = 16},
     {"System.Numerics", "Vector`1", .traits = TRAIT_MACHINE_VECTOR},
+    {"System.Runtime.Intrinsics", "Vector64`1", .traits = TRAIT_HALF_VECTOR},
     {"System.Runtime.Intrinsics", "Vector128`1", .traits = TRAIT_MACHINE_VECTOR, .alignment = 16},
     {"System.Runtime.Intrinsics", "Vector256`1", .traits = TRAIT_MACHINE_VECTOR, .alignment = 32},
     {"System.Runtime.Intrinsics", "Vector512`1", .alignment = 64},
@@ -250,18 +251,20 @@ static bool is_number_element(uint8_t element) {
 
 static void apply_special_rules(Definition *definition) {
     MdTypeName name = md_type_name(definition->image, definition->token);
+    const Target *target = definition->module->loader->target;
     for (const struct SpecialType *special = special_types; special != special_types + COUNT_OF(special_types);
          special++) {
         if (special->name[0] == name.name[0] && strcmp(special->name, name.name) == 0 &&
             strcmp(special->name_space, name.namespace_name) == 0) {
             definition->traits |= special->traits;
-            definition->forced_alignment =
-                MIN(special->alignment, definition->module->loader->target->largest_alignment);
+            definition->forced_alignment = MIN(special->alignment, target->largest_alignment);
+            if (!target->has_vectors || special->alignment > target->vector_size)
+                definition->traits &= ~TRAIT_MACHINE_VECTOR;
             definition->is_vector_interface = special->is_vector_interface;
         }
     }
-    if (!definition->module->loader->target->has_vectors)
-        definition->traits &= ~TRAIT_MACHINE_VECTOR;
+    if (!target->has_half_vectors)
+        definition->traits &= ~TRAIT_HALF_VECTOR;
     if (!(definition->traits & TRAIT_VALUE_TYPE) || definition->parameter_count ||
         strcmp(name.namespace_name, "System") != 0)
         return;

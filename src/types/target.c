@@ -24,7 +24,9 @@
     .integer_argument_registers = 8, \
     .float_argument_registers = 8, \
     .largest_alignment = 16, \
-    .vector_size = 16
+    .vector_size = 16, \
+    .has_vectors = true, \
+    .has_half_vectors = true
 
 #define ARM64_AT_EACH_LEVEL(...) \
     {__VA_ARGS__}, \
@@ -56,7 +58,8 @@
     .runtime_identifier = "linux-arm64", \
     .compatible_runtimes = NAMES("linux-arm64", "linux", "unix-arm64", "unix", "any"), \
     .triple = "aarch64-unknown-linux-gnu", \
-    .toolchain = "crossbuild-essential-arm64"
+    .toolchain = "crossbuild-essential-arm64", \
+    .is_offered = true
 
 #define WINDOWS_X64 WINDOWS, X64, \
     .native_convention = NATIVE_CONVENTION_WINDOWS_X64, \

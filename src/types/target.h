@@ -33,6 +33,7 @@ typedef struct Target {
     uint8_t largest_alignment;
     uint8_t vector_size;      /* of Vector<T> */
     bool has_vectors;         /* see ir/vector/operations.h */
+    bool has_half_vectors;    /* Vector64 */
     bool keeps_memory_order;  /* every load acquires, and every store releases */
     bool has_fencing_atomics; /* no access, even a plain one, passes an atomic update */
     bool uses_musl;

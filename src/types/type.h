@@ -57,7 +57,8 @@ typedef enum TypeTrait {
     TRAIT_WEAK_REFERENCE = 1 << 18,   /* the collector frees its handle */
     TRAIT_RESTRICTED = 1 << 19,       /* early: Void or TypedReference, which cannot be generic arguments */
     TRAIT_COLLECTIBLE = 1 << 20,      /* early: is or contains a type of a module that can be unloaded */
-    TRAIT_MACHINE_VECTOR = 1 << 21,   /* Vector128, Vector256 or Vector<T>, on a target that has vectors */
+    TRAIT_MACHINE_VECTOR = 1 << 21,   /* Vector128, Vector256 or Vector<T>, if the target has vectors of its size */
+    TRAIT_HALF_VECTOR = 1 << 22, /* Vector64, if the target accelerates it; it is passed and kept as any struct is */
 } TypeTrait;
 
 enum { AUXILIARY_INITIALIZED = 1 }; /* set at loading when there is no class constructor */

@@ -1,19 +1,21 @@
-// Prints a program that calls each vector and x86 method directly, on seeded and edge-case inputs, and prints a digest
-// of its results. Each immediate is passed as a variable and as several constants. The argument is n, to take only
-// every nth call.
+// Prints a program that calls each vector method and instruction directly, on seeded and edge-case inputs, and prints a
+// digest of its results. Each immediate is passed as a variable and as several constants. The arguments are n, to take
+// only every nth call, and optionally "arm64".
 using System.Numerics;
 using System.Reflection;
 using System.Runtime.Intrinsics;
+using System.Runtime.Intrinsics.Arm;
 using System.Runtime.Intrinsics.X86;
 
 const int GroupSize = 24;
+bool isArm = args is [_, "arm64"];
 Type[] elements =
 [
     typeof(sbyte), typeof(byte), typeof(short), typeof(ushort), typeof(int), typeof(uint), typeof(long), typeof(ulong),
     typeof(float), typeof(double), typeof(nint), typeof(nuint),
 ];
-Type[] vectors = [typeof(Vector128<>), typeof(Vector256<>), typeof(Vector<>)];
-Type[] sets =
+Type[] vectors = [typeof(Vector128<>), isArm ? typeof(Vector64<>) : typeof(Vector256<>), typeof(Vector<>)];
+Type[] sets = isArm ? [typeof(ArmBase), typeof(AdvSimd), typeof(Crc32)] :
 [
     typeof(X86Base), typeof(Sse), typeof(Sse2), typeof(Sse3), typeof(Ssse3), typeof(Sse41), typeof(Sse42), typeof(Popcnt),
     typeof(Lzcnt), typeof(Bmi1), typeof(Bmi2), typeof(Avx), typeof(Avx2), typeof(Fma),
@@ -28,11 +30,12 @@ Dictionary<string, string> operators = new()
 // Part of what these give is undefined, or depends on the core that runs them.
 string[] unspecified =
 [
-    "CpuId", "CreateScalarUnsafe", "ToVector256Unsafe", "ConvertToUInt32Native", "ConvertToInt64Native", "ConvertToUInt64Native",
+    "CpuId", "CreateScalarUnsafe", "ToVector128Unsafe", "ToVector256Unsafe",
+    "ConvertToUInt32Native", "ConvertToInt64Native", "ConvertToUInt64Native",
 ];
 
-IEnumerable<Type> classes = sets.Concat(sets.Select(set => set.GetNestedType("X64")))
-    .Concat([typeof(Vector128), typeof(Vector256), typeof(Vector)])
+IEnumerable<Type> classes = sets.Concat(sets.Select(set => set.GetNestedType(isArm ? "Arm64" : "X64")))
+    .Concat([typeof(Vector128), isArm ? typeof(Vector64) : typeof(Vector256), typeof(Vector)])
     .Concat(vectors.SelectMany(vector => elements.Select(element => vector.MakeGenericType(element))));
 var cases = classes
     .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static | BindingFlags.DeclaredOnly))
@@ -44,13 +47,16 @@ Console.WriteLine($$"""
     // env: DOTNET_EnableAVX512=0 DOTNET_ReadyToRun=0
     #pragma warning disable
     using System.Runtime.Intrinsics;
-    using System.Runtime.Intrinsics.X86;
+    using System.Runtime.Intrinsics.{{(isArm ? "Arm" : "X86")}};
 
     unsafe class Program
     {
-        const int Rounds = 24, RoundsWithImmediate = 256, PoolSize = 2048, OutputSize = 128;
+        const int Rounds = 24, RoundsWithImmediate = {{(isArm ? 24 : 256)}}, PoolSize = 2048, OutputSize = 128;
         const string Cases = @"{{string.Join('\n', cases.Select(item => item.Description))}}";
         static ulong seed = 1;
+
+        // Arm throws for most immediates, so it gets only those at the edges of its ranges.
+        static int Immediate(int round) => {{(isArm ? "round < 18 ? round : (round - 15) / 3 * 32 + round % 3 - 1" : "round")}};
 
         static ulong Next() => (seed = seed * 6364136223846793005 + 1442695040888963407) ^ seed >> 29;
 
@@ -87,7 +93,7 @@ Console.WriteLine($$"""
                         inputs[i - 1] = pools + (line[i] - 'a') * PoolSize + (round + round / 48 + (round % 8 == 7 ? 0 : i * 11)) % 48 * 32;
                     for (int i = 0; i < OutputSize; i += 8)
                         *(ulong*)(output + i) = 0x0101010101010101;
-                    try { Call(index, inputs, output, (byte)round); }
+                    try { Call(index, inputs, output, (byte)Immediate(round)); }
                     catch (Exception exception) { output[0] = (byte)exception.GetType().Name.Length; }
                     digest = Digest(digest, line[0] - 'a', output);
                 }
@@ -205,6 +211,9 @@ IEnumerable<(string Description, string Statement)> Cases(MethodInfo method)
     string[] immediates = parameters.FirstOrDefault(IsImmediate) switch
     {
         null => [""],
+        // `dotnet` crashes on a variable index into a tuple.
+        _ when parameters.Any(parameter => parameter.ParameterType.Name.StartsWith("ValueTuple")) => ["0", "1"],
+        _ when isArm => ["k", "1", "8"],
         { Name: "scale" } => ["k", "1", "8"],
         { ParameterType.IsEnum: true } => ["k", "3", "12", "22", "29"],
         _ => ["k", "1", "6", "27", "185"],

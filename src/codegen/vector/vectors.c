@@ -239,26 +239,34 @@ static LLVMValueRef divide_wide(const Lowering *lowering) {
     return LLVMBuildExtractValue(lowering->builder, call, 0, "");
 }
 
-/* The intrinsic's own declaration says what types it takes. NULL when there is none. */
-static LLVMValueRef lower_x86(const Lowering *lowering) {
-#define AS_INTRINSICS(id, lane, narrow, wide, ...) [VECTOR_##id][LANE_##lane] = {narrow, wide},
-    static const char *const intrinsics[VECTOR_OPERATION_COUNT][LANE_COUNT][2] = {X86_FORMS(AS_INTRINSICS)};
-    bool is_wide = lowering->instruction->offset > VECTOR_BLOCK_SIZE;
-    const char *suffix = intrinsics[lowering->operation][lowering->lane][is_wide];
-    if (!suffix)
-        suffix = intrinsics[lowering->operation][lane_bits(lowering->lane)][is_wide];
-    if (!suffix)
+/* After "llvm."; NULL when there is none. */
+static const char *processor_intrinsic(const Lowering *lowering, Lane lane) {
+#define AS_X86(id, lane, narrow, wide, ...) [VECTOR_##id][LANE_##lane] = {narrow, wide},
+#define AS_ARM(id, lane, name, ...) [VECTOR_##id][LANE_##lane] = {name},
+    static const char *const names[VECTOR_OPERATION_COUNT][LANE_COUNT][2] = {X86_FORMS(AS_X86) ARM_FORMS(AS_ARM)};
+    Emitter *emitter = lowering->emitter;
+    const char *name = names[lowering->operation][lane][lowering->instruction->offset > VECTOR_BLOCK_SIZE];
+    bool is_x86 = emitter->unit->options.target->processor == PROCESSOR_X64;
+    return name ? arena_format(&emitter->arena, is_x86 ? "llvm.x86.%s" : "llvm.%s", name) : NULL;
+}
+
+/* The intrinsic's own declaration says what types it takes. A parameter past the sources is a flag that stays off. */
+static LLVMValueRef lower_to_processor(const Lowering *lowering) {
+    const char *name = processor_intrinsic(lowering, lowering->lane);
+    if (!name && !(name = processor_intrinsic(lowering, lane_bits(lowering->lane))))
         return NULL;
-    const char *name = arena_format(&lowering->emitter->arena, "llvm.x86.%s", suffix);
     unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
     ASSERT(id);
+    LLVMTypeRef overload = lowering->letters[0] == 's' ? LLVMGetElementType(lowering->type) : lowering->type;
+    size_t overload_count = LLVMIntrinsicIsOverloaded(id) != 0;
+    LLVMTypeRef type = LLVMIntrinsicGetType(lowering->emitter->unit->context, id, &overload, overload_count);
     LLVMTypeRef types[MOST_VECTOR_OPERANDS];
-    LLVMGetParamTypes(LLVMIntrinsicGetType(lowering->emitter->unit->context, id, NULL, 0), types);
+    LLVMGetParamTypes(type, types);
     LLVMValueRef arguments[MOST_VECTOR_OPERANDS];
-    size_t count = strlen(lowering->letters);
+    size_t count = LLVMCountParamTypes(type);
     for (uint32_t i = 0; i < count; i++)
-        arguments[i] = source_as(lowering, i, types[i]);
-    return emit_intrinsic(lowering->emitter, name, NULL, 0, arguments, count);
+        arguments[i] = i < strlen(lowering->letters) ? source_as(lowering, i, types[i]) : LLVMConstNull(types[i]);
+    return emit_intrinsic(lowering->emitter, name, &overload, overload_count, arguments, count);
 }
 
 static LLVMValueRef lower_composed(const Lowering *lowering) {
@@ -315,7 +323,7 @@ static LLVMValueRef lower_composed(const Lowering *lowering) {
     case VECTOR_PREFETCH:
         return prefetch(lowering);
     default:
-        return vector_is_pattern(lowering->operation) ? lower_pattern(lowering) : lower_x86(lowering);
+        return vector_is_pattern(lowering->operation) ? lower_pattern(lowering) : lower_to_processor(lowering);
     }
 }
 

@@ -74,10 +74,8 @@ static bool is_instruction_set(const MdImage *image, MdToken type) {
 }
 
 static const Intrinsic *find_vector_intrinsic(Method *method, const Signature *signature) {
-    if (!method_is_static(method) || !type_loader(method->owner)->target->has_vectors)
-        return NULL;
-    const Intrinsic *intrinsic = vector_find_x86(method, signature);
-    return intrinsic ? intrinsic : vector_find_portable(method, signature);
+    bool may_be_one = method_is_static(method) && type_loader(method->owner)->target->has_vectors;
+    return may_be_one ? vector_find(method, signature) : NULL;
 }
 
 static const Intrinsic *find_core_intrinsic(Method *method, const Signature *signature) {

@@ -1,5 +1,7 @@
 #include "ir/vector/expand.h"
 
+#include "metadata/tables.h"
+
 #include <string.h>
 
 Lane lane_of_type(const Type *type) {
@@ -12,7 +14,8 @@ Lane lane_of_type(const Type *type) {
 }
 
 VectorForm vector_form(const Type *type) {
-    Lane lane = type_has(type, TRAIT_MACHINE_VECTOR) ? lane_of_type(type->arguments[0]) : LANE_COUNT;
+    Lane lane =
+        type_has(type, TRAIT_MACHINE_VECTOR | TRAIT_HALF_VECTOR) ? lane_of_type(type->arguments[0]) : LANE_COUNT;
     return lane == LANE_COUNT ? (VectorForm){0} : (VectorForm){lane, type->value_size};
 }
 
@@ -33,8 +36,76 @@ const Intrinsic *vector_find_named(const Intrinsic *methods, const char *name) {
     return NULL;
 }
 
+const char *vector_set_of(Method *method, const char *name_space, const char *nested) {
+    const MdImage *image = module_metadata(method_module(method));
+    MdTypeName name = md_type_name(image, method->owner->token);
+    if (!strcmp(name.name, nested))
+        name = md_type_name(image, md_enclosing_type(image, method->owner->token));
+    return strcmp(name.namespace_name, name_space) ? NULL : name.name;
+}
+
+static IrValue first_word(Expansion *expansion, IrValue vector) {
+    return ir_load(expansion->builder, SCALAR_INT64, vector, 0, ALIAS_ANY);
+}
+
+static IrValue slot_of_words(Expansion *expansion, const IrValue *words, uint32_t count) {
+    uint32_t size = count * sizeof(uint64_t);
+    IrValue vector = ir_slot(expansion->function, size, MIN(size, (uint32_t)VECTOR_BLOCK_SIZE));
+    for (uint32_t i = 0; i < count; i++)
+        ir_store(expansion->builder, SCALAR_INT64, vector, (int32_t)(i * sizeof(uint64_t)), words[i], ALIAS_ANY);
+    return vector;
+}
+
+/* Written a word at a time, which is less for the interpreter to do. */
+IrValue vector_constant(Expansion *expansion, VectorForm form, const uint64_t *lanes) {
+    uint64_t words[LARGEST_VECTOR_SIZE / sizeof(uint64_t)] = {0};
+    for (size_t i = 0, size = lane_size(form.lane); i < vector_count(form); i++)
+        memcpy((uint8_t *)words + i * size, &lanes[i], size);
+    IrValue values[COUNT_OF(words)];
+    uint32_t count = form.size / sizeof *words;
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = ir_constant(expansion->function, IR_INT64, words[i]);
+    return slot_of_words(expansion, values, count);
+}
+
+IrValue vector_pad(Expansion *expansion, IrValue vector, uint32_t size) {
+    if (size == VECTOR_BLOCK_SIZE)
+        return vector;
+    IrBuilder *builder = expansion->builder;
+    IrValue word = size == sizeof(uint64_t)
+                       ? first_word(expansion, vector)
+                       : stub_widen(builder, ir_load(builder, SCALAR_INT32, vector, 0, ALIAS_ANY), false);
+    return slot_of_words(expansion, IR_OPERANDS(word, ir_int64(expansion->function, 0)));
+}
+
+IrValue vector_cut(Expansion *expansion, IrValue block, uint32_t size) {
+    return size == VECTOR_BLOCK_SIZE ? block : slot_of_words(expansion, &(IrValue){first_word(expansion, block)}, 1);
+}
+
+IrValue vector_join(Expansion *expansion, IrValue lower, IrValue upper) {
+    IrValue words[2] = {first_word(expansion, lower)};
+    words[1] = first_word(expansion, upper);
+    return slot_of_words(expansion, words, COUNT_OF(words));
+}
+
+/* A Vector64 is computed as a block whose upper half is zero. */
+static IrValue emit_on_halves(Expansion *expansion, VectorOperation operation, VectorForm form,
+                              const IrValue *sources) {
+    const char *signature = vector_signature(operation);
+    uint32_t size = operation == VECTOR_WIDEN ? form.size / 2 : form.size;
+    IrValue blocks[MOST_VECTOR_OPERANDS] = {0};
+    for (uint32_t i = 0; signature[i + 1]; i++)
+        blocks[i] = signature[i + 1] == 'v' ? vector_pad(expansion, sources[i], size) : sources[i];
+    if (operation == VECTOR_NARROW)
+        blocks[0] = vector_join(expansion, sources[0], sources[1]);
+    IrValue result = vector_emit_sources(expansion, operation, (VectorForm){form.lane, VECTOR_BLOCK_SIZE}, blocks);
+    return signature[0] == 'v' ? vector_cut(expansion, result, form.size) : result;
+}
+
 IrValue vector_emit_sources(Expansion *expansion, VectorOperation operation, VectorForm form, const IrValue *sources) {
     ASSERT(vector_operation_takes(operation, form.lane));
+    if (form.size < VECTOR_BLOCK_SIZE)
+        return emit_on_halves(expansion, operation, form, sources);
     const char *signature = vector_signature(operation);
     IrInstruction instruction = {
         .operation = IR_VECTOR, .lane = form.lane, .vector_operation = operation, .offset = (int32_t)form.size};
@@ -106,12 +177,16 @@ IrValue vector_get_part(Expansion *expansion, Type *part, IrValue vector, IrValu
     return ir_load_value(expansion->builder, part, address, offset, ALIAS_ANY);
 }
 
+void vector_set_part(Expansion *expansion, Type *part, IrValue vector, IrValue index, IrValue value) {
+    int32_t offset;
+    IrValue address = locate_part(expansion, part, vector, index, &offset);
+    ir_store_value(expansion->builder, part, address, offset, value, ALIAS_ANY);
+}
+
 IrValue vector_with_part(Expansion *expansion, Type *part, IrValue index, IrValue value) {
     Type *whole = expansion->signature->result;
     IrValue copy = ir_load_value(expansion->builder, whole, intrinsic_argument(expansion, 0), 0, ALIAS_ANY);
-    int32_t offset;
-    IrValue address = locate_part(expansion, part, copy, index, &offset);
-    ir_store_value(expansion->builder, part, address, offset, value, ALIAS_ANY);
+    vector_set_part(expansion, part, copy, index, value);
     return copy;
 }
 

@@ -5,16 +5,23 @@
 #include "ir/vector/operations.h"
 
 /* The expansion of a static method of CoreLib, on a target that has vectors; NULL when there is none. */
-const Intrinsic *vector_find_portable(Method *method, const Signature *signature);
-/* The same for a method of an instruction set, or one of the portable classes that the processor does its own way.
- * `get_IsSupported` is found only for the sets that are complete. */
-const Intrinsic *vector_find_x86(Method *method, const Signature *signature);
+const Intrinsic *vector_find(Method *method, const Signature *signature);
+/* Comes before any import for a processor that is not the current one. */
+void vector_choose_processor(TargetProcessor processor);
 
 /* The rest is what the files of this folder share. */
 
+const Intrinsic *vector_find_portable(Method *method, const Signature *signature);
+/* For a method of an instruction set, or one of the portable classes that the processor does its own way.
+ * `get_IsSupported` is found only for the sets that are complete. */
+const Intrinsic *vector_find_x86(Method *method, const Signature *signature);
+const Intrinsic *vector_find_arm(Method *method, const Signature *signature);
+/* The name of the class in this namespace that has the method, itself or in its `nested` class; otherwise NULL. */
+const char *vector_set_of(Method *method, const char *name_space, const char *nested);
+
 typedef struct VectorForm {
     Lane lane;
-    uint32_t size; /* 0 when the type is no machine vector, or one of elements that the library refuses */
+    uint32_t size; /* 0 when the type is no machine or half vector, or one of elements that the library refuses */
 } VectorForm;
 
 /* LANE_COUNT for any type that cannot be a vector's element. */
@@ -47,6 +54,12 @@ IrValue vector_emit_sources(Expansion *expansion, VectorOperation operation, Vec
 
 IrValue vector_zero(Expansion *expansion, uint32_t size);
 IrValue vector_splat(Expansion *expansion, VectorForm form, uint64_t bits);
+IrValue vector_constant(Expansion *expansion, VectorForm form, const uint64_t *lanes);
+/* Between blocks and vectors of up to that size, whose padding is zero. */
+IrValue vector_pad(Expansion *expansion, IrValue vector, uint32_t size);
+IrValue vector_cut(Expansion *expansion, IrValue block, uint32_t size);
+/* A block of the first 8 bytes of each. */
+IrValue vector_join(Expansion *expansion, IrValue lower, IrValue upper);
 /* Floats take any RELATION_ bits, and integers equality and the four orders. */
 IrValue vector_compare(Expansion *expansion, VectorForm form, unsigned relation, IrValue a, IrValue b);
 IrValue vector_sign_bits(Expansion *expansion, VectorForm form, IrValue vector);
@@ -54,12 +67,13 @@ IrValue vector_sign_bits(Expansion *expansion, VectorForm form, IrValue vector);
 IrValue vector_all_set(Expansion *expansion, VectorForm form, IrValue mask);
 /* `index` is an IR_INT32 that is in range, and counts parts of the type's size. */
 IrValue vector_get_part(Expansion *expansion, Type *part, IrValue vector, IrValue index);
+void vector_set_part(Expansion *expansion, Type *part, IrValue vector, IrValue index, IrValue value);
 /* A copy of the first argument, with one part replaced. */
 IrValue vector_with_part(Expansion *expansion, Type *part, IrValue index, IrValue value);
 /* A vector of the result's type that has the value first, and then zeros. */
 IrValue vector_from_part(Expansion *expansion, Type *part, IrValue value);
 
-/* Expanders that both tables use. In the first three, the variant is the VectorOperation, and a scalar argument in
+/* Expanders that several tables use. In the first three, the variant is the VectorOperation, and a scalar argument in
  * place of a vector fills all lanes. */
 bool vector_expand_lanes(Expansion *expansion);
 bool vector_expand_bits(Expansion *expansion);      /* takes floats as integers */

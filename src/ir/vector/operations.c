@@ -3,7 +3,7 @@
 const char *vector_signature(VectorOperation operation) {
 #define AS_SIGNATURE(id, signature, ...) [VECTOR_##id] = signature,
     static const char signatures[VECTOR_OPERATION_COUNT][MOST_VECTOR_OPERANDS + 1] = {
-        VECTOR_LANE_OPERATIONS(AS_SIGNATURE) VECTOR_OTHER_OPERATIONS(AS_SIGNATURE) X86_OPERATIONS(AS_SIGNATURE)};
+        VECTOR_LANE_OPERATIONS(AS_SIGNATURE) VECTOR_OTHER_OPERATIONS(AS_SIGNATURE) PROCESSOR_OPERATIONS(AS_SIGNATURE)};
     return vector_is_pattern(operation) ? "vvvk" : signatures[operation];
 }
 
@@ -16,9 +16,9 @@ bool vector_is_pattern(VectorOperation operation) {
 bool vector_operation_takes(VectorOperation operation, Lane lane) {
 #define AS_FORM(lane, id) [VECTOR_##id][LANE_##lane] = true,
 #define AS_FORMS(id, signature, lanes, ...) LANES_##lanes(AS_FORM, id)
-#define AS_X86_FORM(id, lane, ...) AS_FORM(lane, id)
-    static const bool has_form[VECTOR_OPERATION_COUNT][LANE_COUNT] = {
-        VECTOR_LANE_OPERATIONS(AS_FORMS) VECTOR_OTHER_OPERATIONS(AS_FORMS) X86_FORMS(AS_X86_FORM)};
+#define AS_OWN_FORM(id, lane, ...) AS_FORM(lane, id)
+    static const bool has_form[VECTOR_OPERATION_COUNT][LANE_COUNT] = {VECTOR_LANE_OPERATIONS(
+        AS_FORMS) VECTOR_OTHER_OPERATIONS(AS_FORMS) X86_FORMS(AS_OWN_FORM) ARM_FORMS(AS_OWN_FORM)};
     return vector_is_pattern(operation) || has_form[operation][lane] ||
            (lane_is_signed(lane) && has_form[operation][lane_bits(lane)]);
 }

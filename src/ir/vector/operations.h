@@ -8,6 +8,7 @@
 #pragma once
 
 #include "ir/ir.h"
+#include "ir/vector/arm64/operations.h"
 #include "ir/vector/x64/operations.h"
 
 /* Each unsigned integer follows its signed one. */
@@ -92,10 +93,11 @@ enum { VECTOR_BLOCK_SIZE = 16, LARGEST_VECTOR_SIZE = 32, MOST_VECTOR_OPERANDS = 
 
 /* Patterns are "vvvk", on any lanes. They give the source of lane i of `count`, as an index into a followed by b, or
  * -1 for zero. Lane i is lane j of a block of 16 bytes, which has n lanes and starts at lane `block`. */
-#define VECTOR_PATTERNS(X) X86_PATTERNS(X)
+#define VECTOR_PATTERNS(X) X86_PATTERNS(X) ARM_PATTERNS(X)
+#define PROCESSOR_OPERATIONS(X) X86_OPERATIONS(X) ARM_OPERATIONS(X)
 
 #define VECTOR_OPERATIONS(X) \
-    VECTOR_LANE_OPERATIONS(X) VECTOR_OTHER_OPERATIONS(X) VECTOR_PATTERNS(X) X86_OPERATIONS(X)
+    VECTOR_LANE_OPERATIONS(X) VECTOR_OTHER_OPERATIONS(X) VECTOR_PATTERNS(X) PROCESSOR_OPERATIONS(X)
 // clang-format on
 
 #define AS_ENUM(id, ...) VECTOR_##id,

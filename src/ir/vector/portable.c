@@ -1,4 +1,4 @@
-/* Vector128, Vector256 and Vector<T>. Expanded here are the methods whose IL goes lane by lane, and the commonest of
+/* Vector64 to Vector256, and Vector<T>. Expanded here are the methods whose IL goes lane by lane, and the commonest of
  * those that only forward, which saves inlining them. The rest of the library is written in terms of these. */
 #include "ir/evaluate.h"
 #include "ir/vector/expand.h"
@@ -31,24 +31,12 @@ static bool all_bits_set(Expansion *expansion) {
     return intrinsic_give(expansion, vector_splat(expansion, vector_as_bits(subject(expansion)), UINT64_MAX));
 }
 
-/* Written a word at a time, which is less for the interpreter to do. */
-static IrValue constant_vector(Expansion *expansion, VectorForm form, const uint64_t *lanes) {
-    uint64_t words[LARGEST_VECTOR_SIZE / sizeof(uint64_t)];
-    for (size_t i = 0, size = lane_size(form.lane); i < vector_count(form); i++)
-        memcpy((uint8_t *)words + i * size, &lanes[i], size);
-    IrValue vector = ir_slot(expansion->function, form.size, VECTOR_BLOCK_SIZE);
-    for (uint32_t i = 0; i < form.size / sizeof *words; i++)
-        ir_store(expansion->builder, SCALAR_INT64, vector, (int32_t)(i * sizeof *words),
-                 ir_constant(expansion->function, IR_INT64, words[i]), ALIAS_ANY);
-    return vector;
-}
-
 static bool indices(Expansion *expansion) {
     VectorForm form = subject(expansion);
     uint64_t lanes[LARGEST_VECTOR_SIZE];
     for (uint32_t i = 0; i < vector_count(form); i++)
         lanes[i] = bits_of_number(form.lane, i);
-    return intrinsic_give(expansion, constant_vector(expansion, form, lanes));
+    return intrinsic_give(expansion, vector_constant(expansion, form, lanes));
 }
 
 static bool constant_arguments(const Expansion *expansion, uint64_t *lanes) {
@@ -70,7 +58,7 @@ static bool create(Expansion *expansion) {
                               VECTOR_EMIT(expansion, VECTOR_BROADCAST, form, intrinsic_argument(expansion, 0)));
     uint64_t lanes[LARGEST_VECTOR_SIZE];
     if (count == vector_count(form) && constant_arguments(expansion, lanes))
-        return intrinsic_give(expansion, constant_vector(expansion, form, lanes));
+        return intrinsic_give(expansion, vector_constant(expansion, form, lanes));
     Type *part = intrinsic_parameter(expansion, 0);
     IrValue vector = ir_slot(expansion->function, form.size, VECTOR_BLOCK_SIZE);
     for (uint32_t i = 0; i < form.size / part->value_size; i++)
@@ -239,7 +227,8 @@ static const Intrinsic methods[] = {
     {"get_Zero", zero, 0}, {"get_One", one, 0}, {"get_AllBitsSet", all_bits_set, 0}, {"get_Indices", indices, 0},
     {"Create", create, 0},
     {"CreateScalar", vector_expand_from_scalar, 0}, {"CreateScalarUnsafe", vector_expand_from_scalar, 0},
-    {"op_Explicit", reinterpret, 0}, {"ToVector256", reinterpret, 0}, {"ToVector256Unsafe", reinterpret, 0},
+    {"op_Explicit", reinterpret, 0}, {"ToVector128", reinterpret, 0}, {"ToVector128Unsafe", reinterpret, 0},
+    {"ToVector256", reinterpret, 0}, {"ToVector256Unsafe", reinterpret, 0},
     {"GetLower", reinterpret, 0}, {"GetUpper", get_upper, 0}, {"WithLower", with_half, 0}, {"WithUpper", with_half, 1},
     {"ToScalar", vector_expand_first, 0}, {"GetElement", get_element, 0}, {"WithElement", with_element, 0},
     {"Load", load, 0}, {"LoadUnsafe", load, 0}, {"LoadAligned", load, 0}, {"LoadAlignedNonTemporal", load, 0},
@@ -292,7 +281,7 @@ static bool is_vector_or_plain(const Type *type) {
     return vector_form(type).size || (!type_is_struct(type) && type->scalar != SCALAR_REFERENCE);
 }
 
-/* The same names have overloads for spans, arrays, Vector64, Vector4 and so on, which keep their IL. */
+/* The same names have overloads for spans, arrays, Vector4 and so on, which keep their IL. */
 static bool takes_only_vectors(const Signature *signature) {
     ARRAY_EACH (type, &signature->parameters) {
         if (!is_vector_or_plain(*type))
@@ -305,10 +294,11 @@ static bool starts_with(const char *text, const char *prefix) {
     return !strncmp(text, prefix, strlen(prefix));
 }
 
-static bool is_class_of_vector_methods(MdTypeName owner) {
+static bool is_class_of_vector_methods(const Target *target, MdTypeName owner) {
     if (!strcmp(owner.name, "Vector"))
         return !strcmp(owner.namespace_name, "System.Numerics");
-    return !strcmp(owner.name, "Vector128") || !strcmp(owner.name, "Vector256");
+    return !strcmp(owner.name, "Vector128") || (target->has_half_vectors && !strcmp(owner.name, "Vector64")) ||
+           (target->vector_size == LARGEST_VECTOR_SIZE && !strcmp(owner.name, "Vector256"));
 }
 
 /* Nearly every method that keeps its IL starts by having ThrowHelper check the type of the elements. */
@@ -326,7 +316,7 @@ const Intrinsic *vector_find_portable(Method *method, const Signature *signature
     MdTypeName owner = md_type_name(module_metadata(method_module(method)), method->owner->token);
     const char *name = method_name(method);
     bool is_of_vector = vector_form(method->owner).size != 0;
-    if (!is_of_vector && !is_class_of_vector_methods(owner))
+    if (!is_of_vector && !is_class_of_vector_methods(type_loader(method->owner)->target, owner))
         return is_check_that_passes(method, owner) ? &yes : NULL;
     if (takes_only_vectors(signature))
         return starts_with(name, "As") ? &conversion : vector_find_named(methods, name);

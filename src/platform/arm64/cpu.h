@@ -3,6 +3,8 @@
 
 #include "platform/arm64/scratch.h"
 
+#define CPU_PROCESSOR PROCESSOR_ARM64
+
 #define CALL_INTEGER_REGISTERS 8
 #define CALL_FLOAT_REGISTERS 8
 /* x8 and a word of padding. */
@@ -27,6 +29,9 @@
 
 /* The stack pointer of the function's caller. Saved registers may lie between it and the frame pointer. */
 #define CPU_CALLER_STACK() __builtin_sponentry()
+
+/* Some kernels give a process only 512 GB, and under qemu each GB costs 6 MB and 20 ms. */
+#define CPU_RESERVES_FREELY 0
 
 #define CPU_KEEPS_MEMORY_ORDER 0
 #define CPU_VECTOR_FEATURES "neon"

@@ -13,6 +13,7 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 typedef struct Contents {
@@ -154,12 +155,21 @@ void shared_mutex_close(SharedMutex *mutex) {
     free(mutex);
 }
 
-SharedMutexResult shared_mutex_lock(SharedMutex *mutex, uint64_t deadline) {
+/* Only glibc can wait for a mutex by the monotonic clock. */
+static int lock_until(pthread_mutex_t *mutex, uint64_t deadline) {
     enum { NANOSECONDS_PER_SECOND = 1000000000 };
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    uint64_t now = clock_now(), nanoseconds = (uint64_t)until.tv_nsec + (MAX(deadline, now) - now);
+    until.tv_sec += (time_t)(nanoseconds / NANOSECONDS_PER_SECOND);
+    until.tv_nsec = (long)(nanoseconds % NANOSECONDS_PER_SECOND);
+    return pthread_mutex_timedlock(mutex, &until);
+}
+
+SharedMutexResult shared_mutex_lock(SharedMutex *mutex, uint64_t deadline) {
     Contents *contents = mutex->contents;
-    struct timespec until = {.tv_sec = deadline / NANOSECONDS_PER_SECOND, .tv_nsec = deadline % NANOSECONDS_PER_SECOND};
-    int result = deadline == NO_DEADLINE ? pthread_mutex_lock(&contents->mutex)
-                                         : pthread_mutex_clocklock(&contents->mutex, CLOCK_MONOTONIC, &until);
+    int result =
+        deadline == NO_DEADLINE ? pthread_mutex_lock(&contents->mutex) : lock_until(&contents->mutex, deadline);
     if (result == ETIMEDOUT)
         return SHARED_MUTEX_TIMED_OUT;
     if (result == EOWNERDEAD)

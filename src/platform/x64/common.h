@@ -3,6 +3,11 @@
 
 #include "platform/x64/scratch.h"
 
+#define CPU_PROCESSOR PROCESSOR_X64
+
+/* Whether addresses that are reserved and never used cost nothing. */
+#define CPU_RESERVES_FREELY 1
+
 /* Whether every load acquires and every store releases. */
 #define CPU_KEEPS_MEMORY_ORDER 1
 

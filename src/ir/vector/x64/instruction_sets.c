@@ -2,7 +2,6 @@
  * one table serves them all, and the signature tells the overloads apart. Hints are dropped: aligned and non-temporal
  * accesses are ordinary ones. */
 #include "ir/vector/expand.h"
-#include "metadata/tables.h"
 
 #include <string.h>
 
@@ -547,14 +546,10 @@ static const char *const complete_sets[] = {
 };
 // clang-format on
 
-static bool is_of_complete_set(const MdImage *image, MdToken type) {
-    MdTypeName name = md_type_name(image, type);
-    if (!strcmp(name.name, "X64"))
-        name = md_type_name(image, md_enclosing_type(image, type));
-    if (strcmp(name.namespace_name, "System.Runtime.Intrinsics.X86") != 0)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(complete_sets); i++) {
-        if (!strcmp(complete_sets[i], name.name))
+static bool is_of_complete_set(Method *method) {
+    const char *set = vector_set_of(method, "System.Runtime.Intrinsics.X86", "X64");
+    for (size_t i = 0; set && i < COUNT_OF(complete_sets); i++) {
+        if (!strcmp(complete_sets[i], set))
             return true;
     }
     return false;
@@ -583,7 +578,7 @@ static const Intrinsic *find_native_form(const char *name, VectorForm form) {
 const Intrinsic *vector_find_x86(Method *method, const Signature *signature) {
     const char *name = method_name(method);
     VectorForm form = vector_subject(signature);
-    if (!is_of_complete_set(module_metadata(method_module(method)), method->owner->token))
+    if (!is_of_complete_set(method))
         return form.size && vector_find_portable(method, signature) ? find_native_form(name, form) : NULL;
     const Intrinsic *scalar = form.size ? NULL : vector_find_named(x86_scalar_methods, name);
     return scalar ? scalar : vector_find_named(methods, name);
