@@ -24,8 +24,8 @@ LDLIBS := -ljansson -lexpat -lzip -lm
 LLVM_LIBS := $(shell $(LLVM_CONFIG) --ldflags --libs)
 
 # What targets/RID.mk chooses its LINK_FILES from. They are copied beside its runtime, so that kiln needs no C toolchain.
-ELF_FILES := Scrt1.o crti.o crtn.o crtbeginS.o crtendS.o libgcc.a
-GLIBC_FILES := libc.so.6 libm.so.6 libc_nonshared.a
+ELF_FILES := Scrt1.o rcrt1.o crti.o crtn.o crtbeginS.o crtendS.o libgcc.a libc.a
+GLIBC_FILES := libc.so.6 libm.so.6 libc_nonshared.a libm.a libgcc_eh.a
 
 include targets/$(RID).mk
 
@@ -66,7 +66,9 @@ unit-tests: $(UNIT_TESTS)
 
 runtime $(HOST_RID): $(RUNTIME) $(LINK_FILES:%=$(LIBC)/%)
 
-$(foreach name,$(LINK_FILES),$(eval $(LIBC)/$(name): $(firstword $(wildcard $(LINK_FOLDERS:%=%/$(name))))))
+# Where libm.a is a linker script, the archive has glibc's version in its name.
+link_file = $(firstword $(wildcard $(foreach folder,$(LINK_FOLDERS),$(folder)/$(1:libm.a=libm-2.*.a) $(folder)/$(1))))
+$(foreach name,$(LINK_FILES),$(eval $(LIBC)/$(name): $(call link_file,$(name))))
 $(LIBC)/%:
 	@mkdir -p $(@D)
 	@cp $(or $<,$(error linking for $(RID) needs $*; run `scripts/setup targets`)) $@

@@ -53,6 +53,8 @@ typedef struct AotOptions {
     const char *const *profiles; /* paths */
     uint32_t profile_count;
     bool debug_information;
+    bool links_statically; /* so that the executable needs no shared library */
+    const char *sysroot;   /* holds the C library to link against, or is NULL */
     bool use_cache;
     uint32_t jobs;
     AotCrashes *crashes; /* may be NULL */

@@ -26,7 +26,7 @@ typedef struct Reached {
 typedef ARRAY(Reached *) ReachedList;
 
 typedef struct Compilation {
-    const Project *project;
+    Project *project;
     const AotOptions *options;
     const Target *target;
     uint32_t cpu_level;

@@ -171,7 +171,7 @@ static const char *write_native_libraries(ImageWriter *writer, uint32_t *count, 
         bool is_loose = file->is_framework && writer->compilation->target->system == SYSTEM_WINDOWS;
         if (is_loose)
             ARRAY_PUSH(&writer->compilation->arena, &writer->compilation->loose_shims, *file);
-        if (file->is_framework && !is_loose &&
+        if (file->is_framework && !is_loose && !writer->compilation->options->links_statically &&
             !(bytes = embed_file(writer, file->path, WHOLE_FILE_CHUNK_SHIFT, is_stored, &library.packed.size, error)))
             return NULL;
         const Pointer pointers[] = {

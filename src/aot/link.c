@@ -34,6 +34,10 @@ static Link start_link(Compilation *compilation) {
 bool link_check(Compilation *compilation, Error *error) {
     Link link = start_link(compilation);
     const char *name = compilation->target->runtime_identifier;
+    const AotOptions *options = compilation->options;
+    if ((options->links_statically || options->sysroot) && compilation->target->system != SYSTEM_LINUX)
+        return error_set(error, ERROR_NOT_SUPPORTED, "%s works only for Linux, and not for %s",
+                         options->sysroot ? "--sysroot" : "--static", name);
     if (!file_exists(link.runtime))
         return error_set(
             error, ERROR_TOOL,

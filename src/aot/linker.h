@@ -24,6 +24,10 @@ void link_add_words(Link *link, const char *const *words, size_t count);
 /* Fails with the advice to install the target's toolchain. */
 bool link_lacks_toolchain(const Link *link, const char *missing, Error *error);
 
+/* link_static.c: the two steps of a Linker, for `--static`. The first also gives the project its default settings. */
+bool link_check_static(const Link *link, Error *error);
+bool link_add_static_shims(Link *link, Error *error);
+
 typedef struct Linker {
     /* Whether all that linking needs is there. Comes before anything is compiled. */
     bool (*check)(const Link *link, Error *error);

@@ -198,8 +198,11 @@ const OptionSyntax syntax_options[] = {
         SETS(aot.instruments)},
     {"-O", "2|s|0", FOR_BUILD, "optimise for speed (default), for size, or not at all", CALLS(set_optimisation),
         .is_joined = true, .property = "KilnOptimization"},
+    {"--static", NULL, FOR_BUILD, "a Linux executable that needs no shared library, and can load none", SETS(aot.links_statically)},
+    {"--sysroot", "DIR", FOR_BUILD, "link against the C library under this folder, to run on an older Linux", STORES(aot.sysroot)},
     {"--cpu", "NAME", FOR_BUILD,
-        "the oldest processor to run on: x86-64, x86-64-v2, x86-64-v3 (default), x86-64-v4 or native", STORES(aot.cpu)},
+        "the oldest processor to run on: x86-64, x86-64-v2, x86-64-v3 (default), x86-64-v4 or native; for arm64, "
+        "armv8-a (default) or armv8.1-a", STORES(aot.cpu)},
     {"--trim", "safe|full|none", FOR_BUILD,
         "embed the framework assemblies that the program leads to (default), only their reachable types and members, "
         "or the whole framework", CALLS(set_trimming)},

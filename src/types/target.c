@@ -52,7 +52,8 @@
     .compatible_runtimes = NAMES("linux-musl-x64", "linux-musl", "linux-x64", "linux", "unix-x64", "unix", "any"), \
     .triple = "x86_64-unknown-linux-musl", \
     .toolchain = "musl-dev", \
-    .uses_musl = true
+    .uses_musl = true, \
+    .is_offered = true
 
 #define LINUX_ARM64 LINUX, ARM64, \
     .runtime_identifier = "linux-arm64", \

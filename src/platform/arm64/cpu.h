@@ -42,3 +42,4 @@
 #define TRAMPOLINE_DATA_DISTANCE 0x10000000
 
 #define CPU_ENTRY_STUB_CODE(handler) "adrp x10, " #handler "\n\tadd x10, x10, :lo12:" #handler "\n\tb call_receive"
+#define CPU_CALL_BEFORE_START(function) "mov x19, x0\n\tbl " #function "\n\tmov x0, x19\n\tb _start"

@@ -2,9 +2,9 @@
  * from a frame pointer matter, which leaves little of the call frame instructions to follow. */
 #include "platform/unwind.h"
 
+#include "platform/linux/own_image.h"
 #include "support/encoded.h"
 
-#include <elf.h>
 #include <string.h>
 
 enum {
@@ -49,28 +49,10 @@ typedef struct Description {
     uint8_t call_sites_encoding;
 } Description;
 
-extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
-
-/* The .eh_frame_hdr section. The first segment starts with the file's header. */
-static const uint8_t *unwind_index(void) {
-    const uint8_t *base = (const uint8_t *)&__ehdr_start;
-    const Elf64_Phdr *segments = (const Elf64_Phdr *)(base + __ehdr_start.e_phoff);
-    Elf64_Addr first = UINT64_MAX;
-    for (size_t i = 0; i < __ehdr_start.e_phnum; i++) {
-        if (segments[i].p_type == PT_LOAD)
-            first = MIN(first, segments[i].p_vaddr);
-    }
-    for (size_t i = 0; i < __ehdr_start.e_phnum; i++) {
-        if (segments[i].p_type == PT_GNU_EH_FRAME)
-            return base + (segments[i].p_vaddr - first);
-    }
-    return NULL;
-}
-
 /* The entry of the last function that starts at or before `instruction`, or NULL. */
 static const uint8_t *search_index(const uint8_t *instruction) {
-    const uint8_t *header = unwind_index();
-    ASSERT(header && header[3] == (ENCODING_DATA_RELATIVE | ENCODING_SDATA4));
+    const uint8_t *header = own_address(own_segment(PT_GNU_EH_FRAME)->p_vaddr);
+    ASSERT(header[3] == (ENCODING_DATA_RELATIVE | ENCODING_SDATA4));
     const uint8_t *at = header + 4;
     encoded_number(&at, header[1]);
     size_t high = encoded_number(&at, header[2]);

@@ -26,3 +26,6 @@
 
 /* The stack pointer of the function's caller. */
 #define CPU_CALLER_STACK() __builtin_dwarf_cfa()
+
+/* The body of an ELF entry point that calls a function, and goes on to the C library's with the loader's argument. */
+#define CPU_CALL_BEFORE_START(function) "movq %rdx, %r12\n\tcallq " #function "\n\tmovq %r12, %rdx\n\tjmp _start"

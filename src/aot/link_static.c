@@ -1,0 +1,97 @@
+/* `--static`: links the framework's shims from the archives of Microsoft's NativeAOT pack, and says what is lost.
+ * platform/linux/static_loader.c is the other half. */
+#include "aot/linker.h"
+
+#include "metadata/tables.h"
+#include "platform/linux/static_loader.h"
+#include "project/installation.h"
+#include "project/packs.h"
+#include "project/runtime_config.h"
+
+#include <strings.h>
+
+#define INVARIANT_SETTING "System.Globalization.Invariant"
+
+/* NULL on failure. */
+static const char *find_pack(Compilation *compilation, Error *error) {
+    const Project *project = compilation->project;
+    return packs_find(project, &compilation->arena, BASE_FRAMEWORK, "NativeAOT.", project->framework_version, error);
+}
+
+static void warn(const Compilation *compilation, const char *path, const char *lost, const char *consequence) {
+    Error warning;
+    error_set(&warning, ERROR_NOT_SUPPORTED, "a static executable has no dlopen, and cannot load %s; %s", lost,
+              consequence);
+    const AotReporter *reporter = &compilation->options->reporter;
+    reporter->warning(reporter->context, path, NULL, &warning);
+}
+
+static const char *main_path(const Compilation *compilation) {
+    return compilation->project->assemblies.items[0].path;
+}
+
+bool link_check_static(const Link *link, Error *error) {
+    Compilation *compilation = link->compilation;
+    if (!find_pack(compilation, error))
+        return false;
+    const char *invariant = project_setting(compilation->project, INVARIANT_SETTING);
+    if (invariant && !strcasecmp(invariant, "true"))
+        return true;
+    warn(compilation, main_path(compilation), "ICU or OpenSSL",
+         invariant ? "the program will fail when it uses a culture; set InvariantGlobalization to true"
+                   : "the program has only the invariant culture; set InvariantGlobalization to true to accept that");
+    runtime_config_add_default(compilation->project, INVARIANT_SETTING, "true");
+    return true;
+}
+
+static void warn_of_library(Compilation *compilation, const Module *importer, const char *library) {
+    if (!importer->is_framework)
+        warn(compilation, importer->path, arena_format(&compilation->arena, "'%s'", library),
+             "its P/Invokes will throw DllNotFoundException");
+    else if (!strcmp(importer->name, "System.Security.Cryptography") && strstr(library, "OpenSsl"))
+        warn(compilation, main_path(compilation), "OpenSSL",
+             "hashes, ciphers, certificates, TLS and RandomNumberGenerator will throw");
+    else if (!strcmp(importer->name, "System.Net.Security") && strstr(library, "Net.Security"))
+        warn(compilation, main_path(compilation), "GSSAPI", "Kerberos authentication will throw");
+}
+
+/* The linker passes over a name that nothing defines, and the P/Invoke then throws as it would under `dotnet`. */
+static void export_imports(Link *link, Module *module) {
+    Compilation *compilation = link->compilation;
+    Error ignored;
+    if (!module_open(module, &ignored))
+        return;
+    const MdImage *image = module_metadata(module);
+    Map lost = {0};
+    MD_EACH (row, md_all_rows(image, MD_TABLE_IMPL_MAP)) {
+        MdToken scope = md_get(image, row, MD_IMPL_MAP_IMPORT_SCOPE), method = md_get(image, row, MD_IMPL_MAP_MEMBER);
+        const char *library = md_get_string(image, scope, MD_MODULE_REF_NAME);
+        const char *symbol = md_get_string(image, row, MD_IMPL_MAP_IMPORT_NAME);
+        if (!*symbol)
+            symbol = md_get_string(image, method, MD_METHOD_DEF_NAME);
+        if (static_loader_has(library)) {
+            LINK_ADD(link, arena_format(&compilation->arena, "--undefined=%s", symbol),
+                     arena_format(&compilation->arena, "--export-dynamic-symbol=%s", symbol));
+        } else if (!map_get(&lost, scope)) {
+            map_put(&lost, scope, module);
+            warn_of_library(compilation, module, library);
+        }
+    }
+    map_free(&lost);
+}
+
+bool link_add_static_shims(Link *link, Error *error) {
+    /* The pack's zlib serves the runtime too, since it comes first. */
+    static const char *const archives[] = {
+        "System.Native", "System.IO.Compression.Native", "z", "brotlienc", "brotlidec", "brotlicommon", "aotminipal"};
+    Compilation *compilation = link->compilation;
+    const char *pack = find_pack(compilation, error);
+    if (!pack)
+        return false;
+    LINK_ADD(link, "--wrap=dlopen", "--wrap=dlsym", "--wrap=dlerror", "--wrap=dlclose", "--hash-style=sysv");
+    ARRAY_EACH (module, &compilation->assemblies)
+        export_imports(link, *module);
+    for (size_t i = 0; i < COUNT_OF(archives); i++)
+        LINK_ADD(link, arena_format(&compilation->arena, "%s/native/lib%s.a", pack, archives[i]));
+    return true;
+}
