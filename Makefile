@@ -48,6 +48,7 @@ include targets/cross.make
 endif
 TOOL_OBJECTS := $(call objects,codegen aot trim project cli)
 RUNTIME := $(BUILD)/lib/kiln/$(RID)/libkiln_runtime.a
+LIBRARY_RUNTIME := $(BUILD)/lib/kiln/$(RID)/libkiln_library.a
 LIBC := $(BUILD)/lib/kiln/$(RID)/libc
 LINK_FOLDERS += $(subst :, ,$(shell $(CC) $(TARGET_FLAGS) -print-search-dirs | sed -n 's/^libraries: =//p'))
 TOOLS := $(BUILD)/obj/libkiln_tools.a
@@ -64,7 +65,7 @@ all: $(BUILD)/bin/kiln $(BUILD)/lib/kiln/kiln-build runtime $(BUILD)/lib/kiln/de
 
 unit-tests: $(UNIT_TESTS)
 
-runtime $(HOST_RID): $(RUNTIME) $(LINK_FILES:%=$(LIBC)/%)
+runtime $(HOST_RID): $(RUNTIME) $(if $(filter linux,$(SYSTEM)),$(LIBRARY_RUNTIME)) $(LINK_FILES:%=$(LIBC)/%)
 
 # Where libm.a is a linker script, the archive has glibc's version in its name.
 link_file = $(firstword $(wildcard $(foreach folder,$(LINK_FOLDERS),$(folder)/$(1:libm.a=libm-2.*.a) $(folder)/$(1))))
@@ -107,7 +108,7 @@ $(RUNTIME) $(TOOLS) $(UNIT_LIBRARY):
 	@$(AR) qcsDL $@ $^
 
 # Otherwise LLVM 19 merges the indirect jumps that end the interpreter's handlers, and they are predicted badly.
-$(OBJ)/src/interp/execute.c.o: CFLAGS += -mllvm -tail-dup-pred-size=1000 -mllvm -tail-dup-succ-size=1000
+$(OBJ)/src/interp/execute.c.o $(OBJ)/src/interp/execute.c.library.o: private CFLAGS += -mllvm -tail-dup-pred-size=1000 -mllvm -tail-dup-succ-size=1000
 # Every executable carries these, and none spends its time in them.
 $(call objects,corelib/emit corelib/loading ir/marshal ir/supplied ir/text) $(OBJ)/src/ir/verify.c.o: CFLAGS += -Oz
 $(BUILD)/obj/tests/%.o: CPPFLAGS += -Itests/unit
@@ -116,6 +117,17 @@ $(OBJ)/%.o: %
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+# A library finds its thread-local variables in a slower way than an executable does. So the files that use one are
+# compiled again, and take the others' place when kiln links a library. Any other file leaves an empty object here.
+$(OBJ)/%.library.o: % $(OBJ)/%.o
+	@if llvm-readelf-$(LLVM_VERSION) -s $(OBJ)/$*.o | grep -q ' TLS '; then \
+	    $(CC) $(CPPFLAGS) $(CFLAGS) -fPIC -fno-semantic-interposition -ftls-model=local-dynamic -c $< -o $@; \
+	else : >$@; fi
+$(LIBRARY_RUNTIME): $(RUNTIME_OBJECTS:.o=.library.o)
+	@mkdir -p $(@D)
+	@rm -f $@
+	@$(AR) qcsD $@ $$(find $^ -size +0)
 
 include packaging/packaging.make
 include tests/fuzz/sanitized.make

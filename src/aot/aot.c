@@ -91,6 +91,12 @@ static void close_cache(const Compilation *compilation) {
     cache_close(cache);
 }
 
+static bool find_linkage(Compilation *compilation, Error *error) {
+    return (compilation->options->product == AOT_EXECUTABLE ||
+            exports_find(&compilation->exports, &compilation->arena, &compilation->loader.modules[0], error)) &&
+           linked_imports_find(compilation, error);
+}
+
 static bool run_phases(Compilation *compilation, AotSummary *summary, Error *error) {
     compilation->scratch_directory = file_make_temporary_directory(&compilation->arena, error);
     if (!compilation->scratch_directory)
@@ -99,10 +105,10 @@ static bool run_phases(Compilation *compilation, AotSummary *summary, Error *err
     Error unusable;
     if (compilation->options->use_cache && !cache_open(compilation->cache, &unusable))
         compilation->cache->problem = unusable;
-    bool is_built = read_profiles(compilation, summary, error) && find_reachable(compilation, error) &&
-                    compile_methods(compilation, summary, error) && write_image(compilation, error) &&
-                    link_executable(compilation, error) && write_report(compilation, summary, error) &&
-                    write_notices(compilation, error);
+    bool is_built = read_profiles(compilation, summary, error) && find_linkage(compilation, error) &&
+                    find_reachable(compilation, error) && compile_methods(compilation, summary, error) &&
+                    write_image(compilation, error) && link_executable(compilation, error) &&
+                    write_report(compilation, summary, error) && write_notices(compilation, error);
     close_cache(compilation);
     file_remove(compilation->scratch_directory);
     summary->output_size = is_built ? file_size(compilation->options->output) : 0;

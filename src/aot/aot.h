@@ -18,6 +18,8 @@ typedef enum AotTrimming {
     AOT_TRIM_NONE,
 } AotTrimming;
 
+typedef enum AotProduct { AOT_EXECUTABLE, AOT_SHARED_LIBRARY, AOT_STATIC_LIBRARY } AotProduct;
+
 typedef struct AotReporter {
     void *context;
     /* `total` is 0 while it is unknown. Called often; a new `phase` ends the previous one. */
@@ -52,9 +54,13 @@ typedef struct AotOptions {
     bool instruments;            /* the executable records a profile of itself */
     const char *const *profiles; /* paths */
     uint32_t profile_count;
+    AotProduct product;
+    const char *const *linked_archives; /* paths of static libraries, to which P/Invokes are bound */
+    uint32_t linked_archive_count;
     bool debug_information;
     bool links_statically; /* so that the executable needs no shared library */
     const char *sysroot;   /* holds the C library to link against, or is NULL */
+    const char *symbols_directory; /* takes the debug information, by build ID; or NULL */
     bool use_cache;
     uint32_t jobs;
     AotCrashes *crashes; /* may be NULL */

@@ -162,6 +162,14 @@ void assembly_stub_with_number(Assembly *assembly, uint16_t number, const char *
         text_format(code, "mov %s,#%u\nb %s\n", arm64_scratch, number, target);
 }
 
+void assembly_export(Assembly *assembly, const char *symbol, const char *target) {
+    Text *code = &assembly->sections[SECTION_CODE];
+    text_format(code, ".globl %s\n.type %s,@function\n", symbol, symbol);
+    label(code, symbol, sizeof(uint64_t));
+    text_format(code, "%s \"%s\"\n.size %s,.-%s\n", assembly->target->processor == PROCESSOR_X64 ? "jmp" : "b", target,
+                symbol, symbol);
+}
+
 void assembly_finish(Assembly *assembly, Text *text) {
     const Format *format = &formats[assembly->target->object_format];
     for (Section section = 0; section < SECTION_COUNT; section++) {

@@ -57,6 +57,8 @@ const char *assembly_string(Assembly *assembly, const char *text);
 /* The bodies of stubs: each sets the scratch register and jumps. */
 void assembly_stub_with_address(Assembly *assembly, const char *symbol, const char *target);
 void assembly_stub_with_number(Assembly *assembly, uint16_t number, const char *target);
+/* A function that other programs can see, and that only jumps to `target`. */
+void assembly_export(Assembly *assembly, const char *symbol, const char *target);
 
 /* Joins the sections, and frees the assembly. */
 void assembly_finish(Assembly *assembly, Text *text);

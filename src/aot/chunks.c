@@ -154,8 +154,12 @@ static bool describe_compiler(Compilation *compilation, Text *description, Error
 static void name_chunk(Compilation *compilation, Text *description, Chunk *chunk) {
     size_t common_size = description->size;
     text_append_char(description, (char)chunk->methods[0]->tier);
-    for (uint32_t i = 0; i < chunk->count; i++)
-        codegen_describe(description, chunk->methods[i]->function, chunk->methods[i]->tier);
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        const Reached *reached = chunk->methods[i];
+        codegen_describe(description, reached->function, reached->tier);
+        if (compilation->exports.count && codegen_uses_thread_locals(reached->function, reached->tier))
+            text_append(description, "library");
+    }
     chunk->key = hash_digest(description->data, description->size);
     chunk->weight = description->size;
     chunk->path = arena_format(&compilation->arena, "%s/%016" PRIx64 "%016" PRIx64 ".o", compilation->scratch_directory,
@@ -193,7 +197,9 @@ static bool compile_chunk(void *context, uint32_t index, Error *error) {
     Batch *batch = context;
     Compilation *compilation = batch->compilation;
     if (!batch->codegen)
-        batch->codegen = codegen_start((CodegenOptions){compilation->target, compilation->cpu, batch->tier}, error);
+        batch->codegen = codegen_start(
+            (CodegenOptions){compilation->target, compilation->cpu, batch->tier, compilation->exports.count != 0},
+            error);
     if (!batch->codegen)
         return false;
     const Chunk *chunk = &batch->chunks.items[index];

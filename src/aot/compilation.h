@@ -3,7 +3,9 @@
 
 #include "aot/assemblies.h"
 #include "aot/cache.h"
+#include "aot/exports.h"
 #include "aot/guide.h"
+#include "aot/linked_imports.h"
 #include "codegen/codegen.h"
 #include "opt/opt.h"
 #include "project/modules.h"
@@ -37,6 +39,8 @@ typedef struct Compilation {
     Cache *cache;
     AssemblyList assemblies;
     bool may_lack_members; /* as in Program */
+    Exports exports; /* none in an executable */
+    LinkedImports imports;
     Guide guide;
 
     ReachedList reached;
@@ -53,6 +57,11 @@ static inline void compilation_progress(const Compilation *compilation, const ch
                                         uint32_t total) {
     const AotReporter *reporter = &compilation->options->reporter;
     reporter->progress(reporter->context, phase, done, total);
+}
+
+static inline void compilation_warn(const Compilation *compilation, const char *path, const Error *warning) {
+    const AotReporter *reporter = &compilation->options->reporter;
+    reporter->warning(reporter->context, path, NULL, warning);
 }
 
 /* reachability.c: fills `reached` and `constructed`, and reports methods that are invalid. */

@@ -217,11 +217,18 @@ static const char *write_contents(ImageWriter *writer) {
     return symbol;
 }
 
+static void write_exports(ImageWriter *writer) {
+    ARRAY_EACH (export, &writer->compilation->exports)
+        assembly_export(&writer->assembly, arena_format(writer->arena, EXPORT_PREFIX "%s", export->name),
+                        symbol_of_code(method_variant(export->method, METHOD_CALLBACK)).name);
+}
+
 static bool write_assembly(ImageWriter *writer, Error *error) {
     image_collect(writer);
     const char *end_of_code = assembly_define_local(&writer->assembly, SECTION_CODE, 1);
     if (!image_write_program(writer, write_contents(writer), error))
         return false;
+    write_exports(writer);
     image_write_contents(writer, end_of_code);
     if (writer->compilation->options->drops_il)
         image_warn_of_missing_code(writer);
@@ -229,7 +236,8 @@ static bool write_assembly(ImageWriter *writer, Error *error) {
 }
 
 static bool assemble(Compilation *compilation, const Text *assembly, Error *error) {
-    Codegen *codegen = codegen_start((CodegenOptions){compilation->target, compilation->cpu, TIER_QUICK}, error);
+    Codegen *codegen =
+        codegen_start((CodegenOptions){compilation->target, compilation->cpu, .tier = TIER_QUICK}, error);
     const char *path = path_join(&compilation->arena, compilation->scratch_directory, "image.o");
     ARRAY_PUSH(&compilation->arena, &compilation->objects, path);
     Text object = {0};

@@ -90,6 +90,9 @@ static void gather(Answers *answers) {
     ImageWriter *writer = answers->writer;
     if (writer->main)
         add_answer(answers, QUESTION_MAIN, 0, symbol_of_method(writer->main).name, 0);
+    ARRAY_EACH (import, &writer->compilation->imports.methods)
+        add_answer(answers, QUESTION_LINKED_IMPORT, import->method->hash,
+                   arena_format(writer->arena, IMPORT_PREFIX "%s", import->symbol), 0);
     size_t count;
     const Binding *bindings = bindings_all(&count);
     for (size_t i = 0; i < count; i++)

@@ -159,6 +159,8 @@ static void add_main(ImageWriter *writer) {
 void image_collect(ImageWriter *writer) {
     add_runtime_types(writer);
     add_main(writer);
+    ARRAY_EACH (export, &writer->compilation->exports)
+        add_code(writer, method_variant(export->method, METHOD_CALLBACK));
     ARRAY_EACH (reached, &writer->compilation->compiled)
         add_function(writer, (*reached)->function);
     for (uint32_t i = 0; i < writer->types.items.count; i++) {

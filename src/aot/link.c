@@ -38,15 +38,17 @@ bool link_check(Compilation *compilation, Error *error) {
     if ((options->links_statically || options->sysroot) && compilation->target->system != SYSTEM_LINUX)
         return error_set(error, ERROR_NOT_SUPPORTED, "%s works only for Linux, and not for %s",
                          options->sysroot ? "--sysroot" : "--static", name);
+    if (options->links_statically && options->product != AOT_EXECUTABLE)
+        return error_set(error, ERROR_NOT_SUPPORTED, "--static makes an executable; for an archive, use --lib static");
     if (!file_exists(link.runtime))
         return error_set(
             error, ERROR_TOOL,
             "the runtime for %s is not built; in kiln's sources, run `scripts/setup targets` and `make %s`", name,
             name);
-    return linkers[compilation->target->system]->check(&link, error);
+    return link_check_options(&link, error) && linkers[compilation->target->system]->check(&link, error);
 }
 
-static bool run_linker(Link *link, Error *error) {
+bool link_run(Link *link, Error *error) {
     LINK_ADD(link, NULL);
     Text messages = {0};
     int status;
@@ -59,13 +61,23 @@ static bool run_linker(Link *link, Error *error) {
     return is_linked;
 }
 
+static bool write_output(Link *link, Error *error) {
+    const Compilation *compilation = link->compilation;
+    if (!link_merge_objects(link, error))
+        return false;
+    if (compilation->options->product == AOT_STATIC_LIBRARY)
+        return link_archive(link, error);
+    return linkers[compilation->target->system]->prepare(link, error) && link_run(link, error) &&
+           (!compilation->options->symbols_directory || link_split_symbols(link, error));
+}
+
 bool link_executable(Compilation *compilation, Error *error) {
     compilation_progress(compilation, "Linking", 0, 0);
     Link link = start_link(compilation);
     link.output = file_temporary_name(&compilation->arena, compilation->options->output);
-    if (linkers[compilation->target->system]->prepare(&link, error) && run_linker(&link, error) &&
-        deploy_output(compilation, link.output, error))
-        return true;
+    link_warn_of_clashes(compilation);
+    if (write_output(&link, error) && deploy_output(compilation, link.output, error))
+        return !compilation->exports.count || link_write_header(&link, error);
     file_remove(link.output);
     return false;
 }

@@ -85,6 +85,11 @@ static void add_c_library(Link *link) {
 /* A static executable is relocated by its C library, and a dynamic one by platform/linux/relocate.c. */
 static void add_start(Link *link) {
     const Compilation *compilation = link->compilation;
+    if (compilation->options->product == AOT_SHARED_LIBRARY) {
+        /* Its threads and signal handler outlast dlclose, so it is never unloaded. */
+        LINK_ADD(link, "-shared", "-soname", path_name(compilation->options->output), "-zdefs", "-znodelete");
+        return;
+    }
     if (!compilation->options->links_statically)
         LINK_ADD(link, "--dynamic-linker", dynamic_loader(compilation->target), "--entry=relocate_and_start",
                  "--pack-dyn-relocs=relr", "--use-android-relr-tags");

@@ -23,6 +23,18 @@ void link_add_words(Link *link, const char *const *words, size_t count);
     link_add_words(link, (const char *const[]){__VA_ARGS__}, COUNT_OF(((const char *const[]){__VA_ARGS__})))
 /* Fails with the advice to install the target's toolchain. */
 bool link_lacks_toolchain(const Link *link, const char *missing, Error *error);
+/* Runs the command, and fails with the first line that it prints unless it succeeds. */
+MUST_USE bool link_run(Link *link, Error *error);
+
+/* link_elf.c */
+/* Whether the target has the options that this file serves, and their files can be written. */
+MUST_USE bool link_check_options(const Link *link, Error *error);
+void link_warn_of_clashes(const Compilation *compilation);
+/* Adds an object for what `--link` binds. For a library, then replaces the objects with one that holds the runtime. */
+MUST_USE bool link_merge_objects(const Link *link, Error *error);
+MUST_USE bool link_archive(const Link *link, Error *error);
+MUST_USE bool link_split_symbols(const Link *link, Error *error);
+MUST_USE bool link_write_header(const Link *link, Error *error);
 
 /* link_static.c: the two steps of a Linker, for `--static`. The first also gives the project its default settings. */
 bool link_check_static(const Link *link, Error *error);

@@ -428,6 +428,14 @@ static void reach_entry_point(Search *search) {
     reach_method(search, search->entry_point, HEAT_COLD);
 }
 
+static void reach_exports(Search *search) {
+    reach_class_constructor(search, module_initializer_type(&search->compilation->loader.modules[0]));
+    search->leeway = 1;
+    ARRAY_EACH (export, &search->compilation->exports)
+        reach_method(search, method_variant(export->method, METHOD_CALLBACK), HEAT_COLD);
+    search->leeway = 0;
+}
+
 static const char *find_setting(void *compilation, const char *name) {
     return project_setting(((const Compilation *)compilation)->project, name);
 }
@@ -452,7 +460,10 @@ bool find_reachable(Compilation *compilation, Error *error) {
         run_queues(&search);
         ARRAY_EACH (reached, &compilation->reached)
             (*reached)->is_in_base = true;
-        reach_entry_point(&search);
+        if (compilation->exports.count)
+            reach_exports(&search);
+        else
+            reach_entry_point(&search);
         run_queues(&search);
         guard_indirect_calls(&search);
         guess_from_main_assembly(&search, &compilation->loader.modules[0]);

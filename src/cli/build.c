@@ -27,14 +27,22 @@ static bool is_input(Project *project, const Options *options, const char *outpu
         if (profile && !strcmp(real, profile))
             return true;
     }
+    for (uint32_t i = 0; real && i < options->aot.linked_archive_count; i++) {
+        const char *archive = path_resolve(&project->arena, options->aot.linked_archives[i]);
+        if (archive && !strcmp(real, archive))
+            return true;
+    }
     return real && source && !strcmp(real, source);
 }
 
 /* Decided before compiling, so that a bad path costs no time. NULL on failure. */
 static const char *choose_output(Project *project, const Options *options, Error *error) {
     Arena *arena = &project->arena;
-    const char *name = arena_format(arena, "%s%s", path_stem(arena, project->assemblies.items[0].path),
-                                    project_target(project)->executable_suffix);
+    const char *name = path_stem(arena, project->assemblies.items[0].path);
+    if (options->aot.product != AOT_EXECUTABLE)
+        name = arena_format(arena, "lib%s%s", name, options->aot.product == AOT_STATIC_LIBRARY ? ".a" : ".so");
+    else
+        name = arena_format(arena, "%s%s", name, project_target(project)->executable_suffix);
     const char *output = options->aot.output ? options->aot.output : name;
     if (file_is_directory(output) || !*path_name(output))
         output = path_join(arena, output, name);

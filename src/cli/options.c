@@ -119,6 +119,14 @@ static bool set_layout(Options *options, const char *value, Error *error) {
            error_set(error, ERROR_ARGUMENT, "--layout takes file or folder, not '%s'", value);
 }
 
+static bool set_library(Options *options, const char *value, Error *error) {
+    bool is_static = !strcmp(value, "static");
+    options->aot.product = is_static ? AOT_STATIC_LIBRARY : AOT_SHARED_LIBRARY;
+    options->project.wants_library = true;
+    return is_static || !strcmp(value, "shared") ||
+           error_set(error, ERROR_ARGUMENT, "--lib takes shared or static, not '%s'", value);
+}
+
 static bool set_optimisation(Options *options, const char *value, Error *error) {
     static const char *const levels[] = {
         [AOT_OPTIMISE_SPEED] = "2", [AOT_OPTIMISE_SIZE] = "s", [AOT_OPTIMISE_NOTHING] = "0"};
@@ -214,6 +222,11 @@ const OptionSyntax syntax_options[] = {
     {"--layout", "file|folder", FOR_BUILD,
         "beside the executable, put only content and native libraries (default), or the application's whole folder, "
         "for a program that opens its own assemblies", CALLS(set_layout)},
+    {"--lib", "shared|static", FOR_BUILD,
+        "write a library and its C header, of the methods with [UnmanagedCallersOnly(EntryPoint = ...)]",
+        CALLS(set_library)},
+    {"--link", "FILE", FOR_BUILD, "bind P/Invokes to this static library",
+        APPENDS(aot.linked_archives, aot.linked_archive_count)},
     {"-g", NULL, FOR_BUILD, "keep the methods' symbols, for gdb and perf", SETS(aot.debug_information),
         .property = "KilnDebug"},
     {"--report", "FILE", FOR_BUILD, "also write an HTML page of sizes, of what is compiled, and of profile coverage",

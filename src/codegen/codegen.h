@@ -18,6 +18,7 @@ typedef struct CodegenOptions {
     const Target *target;
     const char *cpu;
     Tier tier;
+    bool is_for_library; /* whose thread-local variables have no fixed place */
 } CodegenOptions;
 
 typedef struct Codegen Codegen;
@@ -32,6 +33,8 @@ MUST_USE bool codegen_assemble(Codegen *codegen, const Text *assembly, Text *obj
 /* Appends bytes that tell apart any two functions whose code could differ under the same options. Only
  * TIER_OPTIMISED heeds runs and hints, so a method's quick code is the same under any profile. */
 void codegen_describe(Text *description, const IrFunction *function, Tier tier);
+/* Whether CodegenOptions.is_for_library could change its code. */
+bool codegen_uses_thread_locals(const IrFunction *function, Tier tier);
 /* Whether the function is wrong at any tier but TIER_OPTIMISED, where alone a tail call is sure to be a jump. */
 bool codegen_needs_optimised_tier(const IrFunction *function);
 /* Of the LLVM library in use. */

@@ -125,3 +125,11 @@ void codegen_describe(Text *description, const IrFunction *function, Tier tier) 
     }
     free(describer.numbers);
 }
+
+/* The fast paths may, and so does linking a FrameRecord. */
+bool codegen_uses_thread_locals(const IrFunction *function, Tier tier) {
+    IR_EACH_BLOCK (block, function)
+        if (block->filter_of)
+            return true;
+    return tier == TIER_OPTIMISED;
+}

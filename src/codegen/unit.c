@@ -171,7 +171,7 @@ LLVMValueRef unit_data(Unit *unit, const char *name) {
 
 LLVMValueRef unit_thread_local(Unit *unit, const char *name) {
     LLVMValueRef global = unit_data(unit, name);
-    LLVMSetThreadLocalMode(global, LLVMLocalExecTLSModel);
+    LLVMSetThreadLocalMode(global, unit->options.is_for_library ? LLVMLocalDynamicTLSModel : LLVMLocalExecTLSModel);
     return global;
 }
 

@@ -54,29 +54,35 @@ __attribute__((noinline)) void gc_publish_registers(void) {
 }
 
 /* Everything that the thread holds is on its stack, above this frame. */
-static __attribute__((noinline)) void park(void) {
+static __attribute__((noinline)) void park(Mutator *self) {
     uint32_t seen = LOAD_ACQUIRE(resumption_count);
-    gc_self.published.word_count = 0;
-    gc_self.published.stack_top = __builtin_frame_address(0);
+    self->published.word_count = 0;
+    self->published.stack_top = __builtin_frame_address(0);
     if (__atomic_sub_fetch(&unstopped_count, 1, __ATOMIC_ACQ_REL) == 0)
         thread_wake(&unstopped_count, 1);
     while (LOAD_ACQUIRE(resumption_count) == seen)
         thread_wait(&resumption_count, seen, NO_DEADLINE);
 }
 
-static void handle_stop(void) {
-    if (LOAD_ACQUIRE(gc_self.state) != SIGNALLED)
+static COLD Mutator *find_self(void) {
+    __asm__ volatile(""); /* so that it is called only when it is needed */
+    return &gc_self;
+}
+
+static void handle_stop(void *context) {
+    Mutator *self = context ? context : find_self();
+    if (LOAD_ACQUIRE(self->state) != SIGNALLED)
         return;
-    if (gc_self.defers_stop)
-        gc_self.owes_stop = true;
+    if (self->defers_stop)
+        self->owes_stop = true;
     else
-        park();
+        park(self);
 }
 
 static COLD void pay_stop(void) {
     __builtin_unwind_init();
     gc_self.owes_stop = false;
-    park();
+    park(&gc_self);
     __asm__ volatile("" ::: "memory"); /* no tail call */
 }
 
@@ -92,8 +98,10 @@ static inline void allow_stops(void) {
         pay_stop();
 }
 
+/* The owner of a foreign thread may have blocked signals since it was attached. */
 static COLD void await_stop(void) {
     allow_stops();
+    thread_expect_stops(&gc_self);
     while (LOAD_ACQUIRE(gc_self.state) == SIGNALLED)
         thread_yield();
     ASSERT(!is_native() && gc_self.state != DETACHED);
@@ -214,6 +222,7 @@ void gc_attach_thread(void) {
     gc_self.stack = thread_stack_bounds();
     exclude_from_stack(&gc_self.stack, &gc_self);
     exclude_from_stack(&gc_self.stack, gc_inline_runs);
+    thread_expect_stops(&gc_self);
     lock_acquire(&gc_heap.lock);
     if (gc_mutators && !has_stop_handler) {
         thread_set_stop_handler(handle_stop);

@@ -204,10 +204,11 @@ static const char *base_directory_of(Arena *arena, const char *path) {
     return path_join(arena, path_directory(arena, path), "");
 }
 
-void host_run(const Program *program, const char *path, int argument_count, char *const *arguments) {
+void host_start(const Program *program, const char *path, bool is_guest) {
     static Arena arena;
     runtime = (Runtime){
         .program = program,
+        .is_guest = is_guest,
         .base_directory = base_directory_of(&arena, path),
         .environment = {.find_native = corelib_find_native, .find_setting = find_setting},
         .engine = interp_engine(),
@@ -223,6 +224,11 @@ void host_run(const Program *program, const char *path, int argument_count, char
     runtime_inject_fault(INJECT_AT_START);
     set_up_properties(&arena, program);
     start_tracing();
+}
+
+void host_run(const Program *program, const char *path, int argument_count, char *const *arguments) {
+    static Arena arena;
+    host_start(program, path, false);
     run_main(&program->modules[0], set_up_command_line(&arena, path, argument_count, arguments));
     runtime_wait_for_foreground_threads();
     runtime_exit(runtime.exit_code);

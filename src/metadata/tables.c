@@ -148,6 +148,13 @@ MdRange md_params(const MdImage *image, MdToken method) {
     return md_list(image, method, MD_METHOD_DEF_PARAM_LIST);
 }
 
+const char *md_parameter_name(const MdImage *image, MdToken method, uint32_t index) {
+    MD_EACH (parameter, md_params(image, method))
+        if (md_get(image, parameter, MD_PARAM_SEQUENCE) == index + 1)
+            return md_get_string(image, parameter, MD_PARAM_NAME);
+    return "";
+}
+
 /* The row that holds a type's list. An image that grows has no such rows, and lists by the type itself. */
 static MdToken map_row(const MdImage *image, MdColumn parent, MdToken type) {
     return image->builder ? type : scan(image, parent, type, 0);

@@ -28,6 +28,8 @@ MdRange md_all_rows(const MdImage *image, MdTable table);
 MdRange md_fields(const MdImage *image, MdToken type);
 MdRange md_methods(const MdImage *image, MdToken type);
 MdRange md_params(const MdImage *image, MdToken method);
+/* `index` counts from 0, without `this`. "" when it has none. */
+const char *md_parameter_name(const MdImage *image, MdToken method, uint32_t index);
 /* Linear in the number of types that have any. */
 MdRange md_properties(const MdImage *image, MdToken type);
 MdRange md_events(const MdImage *image, MdToken type);

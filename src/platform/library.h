@@ -21,3 +21,5 @@ void *library_find_import(void *library, const char *name, SymbolSuffix suffix);
 /* A function of one of the framework's libraries that is part of the executable itself, or NULL. */
 void *library_find_built_in(const char *library, const char *name);
 bool library_close(void *library);
+/* The real path of the library or executable that holds this code, or NULL. */
+const char *library_own_path(Arena *arena);

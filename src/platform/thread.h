@@ -11,6 +11,8 @@ typedef struct StackBounds {
 /* This thread's. Costs a system call the first time; after that it is safe in a signal handler. */
 StackBounds thread_stack_bounds(void);
 
+/* For a library: the host keeps its first stack as it is, and every signal that it uses. Comes first of all. */
+void thread_become_guest(void);
 /* Multiplies the size of the first thread's stack, as far as the system allows, and of those started later. Comes
  * before any other function here. */
 void thread_enlarge_stacks(uint32_t factor);
@@ -57,7 +59,10 @@ typedef struct Suspension {
     size_t register_count; /* in words */
 } Suspension;
 
-void thread_set_stop_handler(void (*handler)(void));
+void thread_set_stop_handler(void (*handler)(void *context));
 StopTarget thread_allow_stops(void);
+/* Gives the handler its `context` on this thread, as reaching a library's thread-local variable may allocate. It is
+ * NULL again once the thread has begun to exit. May be repeated, and undoes any blocking of the signal. */
+void thread_expect_stops(void *context);
 const Suspension *thread_request_stop(StopTarget target);
 void thread_resume(StopTarget target);

@@ -184,9 +184,10 @@ bool project_open(Project *project, const ProjectOptions *options, Error *error)
     bool is_library = false;
     if (!add_main_assembly(project, path, &is_library, error))
         return false;
-    if (is_library && !options->accepts_library)
-        return error_set(error, ERROR_BAD_PROJECT,
-                         "this is a library with no entry point; name an application, or set OutputType to Exe");
+    if (is_library && !options->accepts_library && !options->wants_library)
+        return error_set(
+            error, ERROR_BAD_PROJECT,
+            "this is a library with no entry point; name an application, set OutputType to Exe, or use --lib");
     if (!add_dependencies(project, path, is_library, error))
         return false;
     add_default_settings(project);

@@ -33,6 +33,7 @@ typedef struct ProjectOptions {
     uint32_t descriptor_count;
     ProjectLayout layout;
     bool accepts_library; /* an assembly with no entry point */
+    bool wants_library;   /* likewise, and the SDK may build a .cs file as one */
     Text *sdk_output;     /* receives what the SDK printed when its build fails; may be NULL */
 } ProjectOptions;
 

@@ -138,6 +138,23 @@ static const char *choose_framework(char *list) {
     return chosen;
 }
 
+/* A single file has no project to say that it is a library, which shows only when the compiler misses its Main. */
+static bool build_as_it_needs(Project *project, Text *log, BuildResult *out, Error *error) {
+    ProjectOptions *options = &project->options;
+    if (build(project, log, out, error))
+        return true;
+    if (!options->wants_library || !log || !path_has_extension(project->source, ".cs") ||
+        !strstr(text_string(log), "error CS5001"))
+        return false;
+    text_truncate(log, 0);
+    const char **properties = ARENA_ARRAY(&project->arena, const char *, options->property_count + 1);
+    for (uint32_t i = 0; i < options->property_count; i++)
+        properties[i] = options->properties[i];
+    properties[options->property_count++] = "OutputType=Library";
+    options->properties = properties;
+    return build(project, log, out, error);
+}
+
 const char *sdk_build(Project *project, Text *log, Error *error) {
     Arena *arena = &project->arena;
     const char *source = project->options.input;
@@ -147,7 +164,7 @@ const char *sdk_build(Project *project, Text *log, Error *error) {
     const char *folder = path_resolve(arena, path_directory(arena, source));
     project->source = folder ? path_join(arena, folder, path_name(source)) : source;
     BuildResult result;
-    if (!build(project, log, &result, error))
+    if (!build_as_it_needs(project, log, &result, error))
         return NULL;
     project->chosen_framework = *result.assembly ? NULL : choose_framework(result.frameworks);
     if (project->chosen_framework && !build(project, log, &result, error))

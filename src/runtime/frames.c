@@ -3,6 +3,7 @@
 #include "runtime/image.h"
 
 _Thread_local FrameRecord *runtime_frame_records;
+_Thread_local const void *frames_boundary;
 
 void frames_start(FrameCursor *cursor) {
     cursor->site = return_site_find(cursor->state.address);
@@ -27,7 +28,8 @@ static void step_to_caller(FrameCursor *cursor) {
     state->stack = (uint8_t *)frame + layout->caller_stack_offset;
     state->address = frame->return_address;
     state->frame = frame->caller;
-    cursor->site = state->frame > frame ? return_site_find(state->address) : NULL;
+    bool is_outermost = state->frame <= frame || (frames_boundary && (const void *)frame > frames_boundary);
+    cursor->site = !is_outermost ? return_site_find(state->address) : NULL;
     cursor->filters = NULL;
     cursor->is_state_visited = false;
 }

@@ -66,6 +66,10 @@ typedef struct FrameCursor {
     bool is_state_visited;
 } FrameCursor;
 
+/* Lies in the frame of the innermost callback that native code called, or is NULL. What is beyond is foreign, even
+ * when it was linked into the same file as the runtime. */
+extern _Thread_local const void *frames_boundary;
+
 /* `cursor->state` has been captured, by a function that lasts as long as the walk. */
 void frames_start(FrameCursor *cursor);
 /* Moves to the first frame, and then outwards. False when there are no more. */

@@ -76,6 +76,7 @@ typedef enum ImageQuestion {
     QUESTION_STATICS,           /* twice their size, and 1 more if they hold references; they start as zeros */
     QUESTION_THREAD_STATICS,    /* their size */
     QUESTION_INTERFACE_CALL,    /* of an image_call_subject: the entry point */
+    QUESTION_LINKED_IMPORT,     /* of a P/Invoke's hash: its function, if `--link` has bound it */
 } ImageQuestion;
 
 /* Spares the loader a visit to metadata. Any answer may be missing. A zero hash ends a search. */

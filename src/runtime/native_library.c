@@ -10,6 +10,7 @@
 #include "runtime/dispatch.h"
 #include "runtime/exception.h"
 #include "runtime/icu.h"
+#include "runtime/image.h"
 #include "runtime/method.h"
 #include "runtime/reflection_objects.h"
 #include "runtime/statics.h"
@@ -250,7 +251,9 @@ void *runtime_bind_native(Method *method) {
     const char *symbol = md_get_string(image, import, MD_IMPL_MAP_IMPORT_NAME);
     if (!*symbol)
         symbol = method_name(method);
-    function = icu_find_stand_in(library, symbol);
+    function = image_ask(QUESTION_LINKED_IMPORT, method->hash);
+    if (!function)
+        function = icu_find_stand_in(library, symbol);
     if (!function)
         function = library_find_built_in(library, symbol);
     if (!function) {

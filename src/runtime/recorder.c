@@ -144,7 +144,8 @@ bool recorder_start(Recording wanted, Error *error) {
     runtime.environment.instrument = probes_instrument;
     if (!thread_start(watch, NULL, 0))
         return error_set(error, ERROR_TOOL, "the thread that writes the profile cannot be started");
-    termination_defer(note_signal);
+    if (!runtime.is_guest)
+        termination_defer(note_signal);
     atexit(recorder_finish);
     return true;
 }

@@ -46,10 +46,14 @@ void runtime_start(void) {
     /* An interpreted frame is about this much larger than a compiled one, and the program may recurse as deeply. */
     enum { INTERPRETED_FRAME_FACTOR = 4 };
     const Image *image = runtime.program->image;
+    if (runtime.is_guest)
+        thread_become_guest();
     if (!image || image->expects_interpreting)
         thread_enlarge_stacks(INTERPRETED_FRAME_FACTOR);
-    runtime_catch_fatal_signals();
-    runtime_add_thread_hooks((ThreadHooks){runtime_fatal_attach_thread, runtime_fatal_detach_thread});
+    if (!runtime.is_guest) {
+        runtime_catch_fatal_signals();
+        runtime_add_thread_hooks((ThreadHooks){runtime_fatal_attach_thread, runtime_fatal_detach_thread});
+    }
     runtime_add_thread_hooks((ThreadHooks){runtime_watch_collectible_frames, runtime_free_thread_statics});
     gc_start();
     image_start();

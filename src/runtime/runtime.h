@@ -44,6 +44,7 @@ typedef struct Runtime {
     Engine engine;
     Module *(*ask_for_reference)(void *unused, Module *module, MdToken reference, Error *error); /* for LoaderHost */
     void (*ask_for_type)(void *unused, Module *module, MdToken type);                            /* likewise */
+    bool is_guest;     /* a library in the process of another program, whose signals and first thread it leaves alone */
     int32_t exit_code; /* Environment.ExitCode */
 } Runtime;
 

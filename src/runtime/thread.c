@@ -7,6 +7,7 @@
 #include "runtime/abort.h"
 #include "runtime/binding.h"
 #include "runtime/exception.h"
+#include "runtime/frames.h"
 #include "runtime/gc_settings.h"
 #include "runtime/monitor.h"
 #include "runtime/wait_handle.h"
@@ -273,24 +274,58 @@ static void end_foreign_thread(void *record) {
     end_thread(record);
 }
 
+static void (*pending_start)(void);
+
+void runtime_start_at_first_call(void (*start)(void)) {
+    pending_start = start;
+}
+
+/* Returns whether this thread was the one to start it, and so is attached. */
+static bool start_library(void) {
+    static Lock start_lock;
+    if (!LOAD_ACQUIRE(pending_start))
+        return false;
+    lock_acquire(&start_lock);
+    void (*start)(void) = pending_start;
+    if (start) {
+        start();
+        runtime_thread_set_background(&main_thread, true);
+        STORE_RELEASE(pending_start, NULL);
+    }
+    lock_release(&start_lock);
+    return start != NULL;
+}
+
 /* Leaves it in the native state, where it is whenever it is not in a callback. */
 static COLD void attach_foreign_thread(void) {
     int saved_error = last_error_get();
-    runtime_thread_attach(take_record(THREAD_BACKGROUND));
+    if (!start_library())
+        runtime_thread_attach(take_record(THREAD_BACKGROUND));
     thread_at_exit(end_foreign_thread, runtime_this_thread);
     gc_enter_native();
     last_error_set(saved_error);
 }
 
-void runtime_enter_callback(void *frame) {
-    _Static_assert(sizeof(GcNativeState) <= IR_CALLBACK_FRAME_SIZE, "the frame holds the state");
+typedef struct CallbackFrame {
+    GcNativeState native;
+    const void *outer_boundary;
+} CallbackFrame;
+
+void runtime_enter_callback(void *memory) {
+    _Static_assert(sizeof(CallbackFrame) <= IR_CALLBACK_FRAME_SIZE, "the frame holds the state");
+    CallbackFrame *frame = memory;
     if (UNLIKELY(!runtime_this_thread))
         attach_foreign_thread();
-    gc_suspend_native(frame);
+    gc_suspend_native(&frame->native);
+    frame->outer_boundary = frames_boundary;
+    if (frame->native.stack_top)
+        frames_boundary = frame;
 }
 
-void runtime_leave_callback(void *frame) {
-    gc_resume_native(frame);
+void runtime_leave_callback(void *memory) {
+    const CallbackFrame *frame = memory;
+    frames_boundary = frame->outer_boundary;
+    gc_resume_native(&frame->native);
 }
 
 uint64_t runtime_deadline(int32_t milliseconds) {

@@ -25,6 +25,9 @@ void runtime_wait_for_foreground_threads(void);
  * not been needed yet, the caller takes its identity for the duration, which saves starting one only to exit. */
 void runtime_run_on_finalizer_thread(void (*function)(void *context), void *context);
 
+/* For a library: the first callback runs `start`, which calls runtime_start, and those on other threads wait for it. */
+void runtime_start_at_first_call(void (*start)(void));
+
 /* Around managed code that native code calls, on any thread and in either state. A foreign thread is attached, as a
  * background thread, until it exits. `frame` is IR_CALLBACK_FRAME_SIZE bytes of the caller's stack. Both preserve
  * errno. */

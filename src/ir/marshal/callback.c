@@ -140,16 +140,20 @@ static bool check_blittable(const ParameterPlan *plans, uint32_t count, Error *e
     return true;
 }
 
-IrFunction *marshal_callback_body(Method *method, const Signature *signature) {
+const ParameterPlan *marshal_plan_callback(Arena *arena, Method *method, const Signature *signature, Error *error) {
     NativeCall call = signature->has_this ? marshal_declared_delegate(method, signature)
                                           : (NativeCall){.module = method_module(method), .signature = signature};
     call.is_callback = true;
+    const ParameterPlan *plans = marshal_plan_call(arena, &call, error);
+    return plans && (signature->has_this || check_blittable(plans, signature->parameters.count, error)) ? plans : NULL;
+}
+
+IrFunction *marshal_callback_body(Method *method, const Signature *signature) {
     Arena scratch = {0};
     Error error;
-    const ParameterPlan *plans = marshal_plan_call(&scratch, &call, &error);
-    bool is_accepted = plans && (signature->has_this || check_blittable(plans, signature->parameters.count, &error));
+    const ParameterPlan *plans = marshal_plan_callback(&scratch, method, signature, &error);
     IrFunction *function =
-        is_accepted ? marshalled_callback(&scratch, method, signature, plans) : throwing_callback(method, &error);
+        plans ? marshalled_callback(&scratch, method, signature, plans) : throwing_callback(method, &error);
     arena_free(&scratch);
     return function;
 }

@@ -140,3 +140,5 @@ NativeCall marshal_declared_import(Method *method, const Signature *signature);
 NativeCall marshal_declared_delegate(Method *invoke, const Signature *signature);
 /* The result's plan and then each parameter's. NULL, with the exception to throw, when one is refused. */
 const ParameterPlan *marshal_plan_call(Arena *arena, const NativeCall *call, Error *error);
+/* The same for a call from native code, of an UnmanagedCallersOnly method or a delegate's Invoke. */
+const ParameterPlan *marshal_plan_callback(Arena *arena, Method *method, const Signature *signature, Error *error);

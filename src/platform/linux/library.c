@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -82,4 +83,23 @@ void *library_find_built_in(UNUSED const char *library, UNUSED const char *name)
 
 bool library_close(void *library) {
     return dlclose(library) == 0;
+}
+
+/* The dynamic linker has only the name that it was given, which may be relative to a folder that has been left. */
+const char *library_own_path(Arena *arena) {
+    FILE *maps = fopen("/proc/self/maps", "re");
+    const char *path = NULL;
+    char *line = NULL;
+    for (size_t capacity = 0; maps && !path && getline(&line, &capacity, maps) > 0;) {
+        char *rest;
+        uintptr_t start = strtoumax(line, &rest, 16), end = strtoumax(rest + 1, &rest, 16);
+        rest = strchr(rest, '/');
+        if (rest && (uintptr_t)library_own_path - start < end - start)
+            path = arena_format(arena, "%.*s", (int)strcspn(rest, "\n"), rest);
+    }
+    free(line);
+    if (maps)
+        fclose(maps);
+    Dl_info own;
+    return path || !dladdr((void *)library_own_path, &own) ? path : path_resolve(arena, own.dli_fname);
 }

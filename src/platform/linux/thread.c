@@ -22,8 +22,10 @@ enum { NANOSECONDS_PER_SECOND = 1000000000, DEFAULT_STACK_SIZE = 8 << 20, GUARD_
 /* The kernel keeps far more than this free below a first stack that has no limit. */
 #define UNLIMITED_STACK_SIZE ((size_t)64 << 30)
 
-/* The signal that CoreCLR takes, so libraries that live with one runtime live with the other. */
-#define STOP_SIGNAL SIGRTMIN
+/* 0 unless the runtime is a guest. */
+static int guest_signal;
+/* A program takes the signal that CoreCLR takes, so libraries that live with one runtime live with the other. */
+#define STOP_SIGNAL (guest_signal ? guest_signal : SIGRTMIN)
 
 static uint32_t stack_factor = 1;
 static _Thread_local StackBounds own_stack;
@@ -83,7 +85,7 @@ StackBounds thread_stack_bounds(void) {
 void thread_enlarge_stacks(uint32_t factor) {
     stack_factor = factor;
     struct rlimit original;
-    if (getrlimit(RLIMIT_STACK, &original) != 0 || original.rlim_cur == enlarged(original.rlim_cur))
+    if (guest_signal || getrlimit(RLIMIT_STACK, &original) != 0 || original.rlim_cur == enlarged(original.rlim_cur))
         return;
     int saved_errno = errno;
     struct rlimit raised = {MIN(enlarged(original.rlim_cur), original.rlim_max), original.rlim_max};
@@ -207,15 +209,24 @@ void thread_wake(uint32_t *word, int32_t count) {
     errno = saved_errno;
 }
 
-static void (*stop_handler)(void);
+static void (*stop_handler)(void *context);
+static pthread_key_t context_key;
 
-static void handle_stop(UNUSED int number, siginfo_t *details, UNUSED void *context) {
-    if (details->si_code == SI_TKILL)
-        stop_handler();
+/* A thread that is in another handler, on a spare stack, cannot be scanned. So it gets the signal again, which stays
+ * blocked until that handler returns. */
+static void handle_stop(int number, siginfo_t *details, void *interrupted) {
+    ucontext_t *state = interrupted;
+    if (details->si_code != SI_TKILL || !stop_handler)
+        return;
+    if ((uintptr_t)__builtin_frame_address(0) - (uintptr_t)state->uc_stack.ss_sp >= state->uc_stack.ss_size) {
+        stop_handler(pthread_getspecific(context_key));
+        return;
+    }
+    sigaddset(&state->uc_sigmask, number);
+    thread_request_stop((uint32_t)syscall(SYS_gettid));
 }
 
-void thread_set_stop_handler(void (*handler)(void)) {
-    stop_handler = handler;
+static void install_stop_handler(void) {
     struct sigaction action = {.sa_sigaction = handle_stop, .sa_flags = SA_SIGINFO | SA_RESTART};
     sigfillset(&action.sa_mask);
     /* A thread that is stopped at the very end of its stack must still report the overflow. */
@@ -223,11 +234,54 @@ void thread_set_stop_handler(void (*handler)(void)) {
     ASSERT(sigaction(STOP_SIGNAL, &action, NULL) == 0);
 }
 
-StopTarget thread_allow_stops(void) {
+void thread_set_stop_handler(void (*handler)(void *context)) {
+    stop_handler = handler;
+    install_stop_handler();
+}
+
+/* Programs take real-time signals from either end, so the search starts between. One that is blocked may be meant for
+ * sigwait. 0 when there is none. */
+static int find_free_signal(bool may_be_blocked) {
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    int count = SIGRTMAX - SIGRTMIN + 1;
+    for (int i = 0; i < count; i++) {
+        int number = SIGRTMIN + (count / 2 + i) % count;
+        struct sigaction current;
+        if (sigaction(number, NULL, &current) == 0 && current.sa_handler == SIG_DFL &&
+            (may_be_blocked || !sigismember(&blocked, number)))
+            return number;
+    }
+    return 0;
+}
+
+/* Two libraries may start at once, and share nothing but the C library. So its lock of a stream is theirs. */
+void thread_become_guest(void) {
+    flockfile(stderr);
+    guest_signal = find_free_signal(false);
+    if (!guest_signal)
+        guest_signal = find_free_signal(true);
+    if (!guest_signal)
+        fatal("the collector needs a real-time signal, and the program has handlers for all of them");
+    install_stop_handler();
+    funlockfile(stderr);
+}
+
+static void create_context_key(void) {
+    ASSERT(pthread_key_create(&context_key, NULL) == 0);
+}
+
+void thread_expect_stops(void *context) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_context_key);
+    pthread_setspecific(context_key, context);
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, STOP_SIGNAL);
     pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+}
+
+StopTarget thread_allow_stops(void) {
     return thread_id();
 }
 
