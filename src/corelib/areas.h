@@ -30,6 +30,7 @@
     X(native_errors) \
     X(native_library) \
     X(object) \
+    X(runtime_events) \
     X(runtime_helpers) \
     X(signature) \
     X(threads) \

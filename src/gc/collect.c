@@ -12,6 +12,7 @@ static uint64_t start_time, latest_end_time;
 static uint64_t allocated_at_latest;
 static uint32_t ticket_number;
 static bool needs_finalizer_thread;
+static GcObserver *observer;
 
 void gc_start(void) {
     start_time = latest_end_time = clock_now();
@@ -86,6 +87,7 @@ static __attribute__((noinline)) void run_collection(int32_t generation, GcReaso
     uint64_t start = clock_now();
     GcCollection collection = {.index = figures.latest.index + 1, .generation = generation};
     gc_stop_world();
+    uint64_t stopped = clock_now();
     uint64_t allocated = gc_allocated_total();
     collection.before = figures.latest.after;
     collection.before.generations[0] = allocated - allocated_at_latest;
@@ -104,6 +106,8 @@ static __attribute__((noinline)) void run_collection(int32_t generation, GcReaso
     gc_policy_note_collection(&collection, reason);
     collection.committed = (gc_heap.used_blocks + gc_heap.dirty_free_blocks) << GC_BLOCK_SHIFT;
     record(&collection);
+    if (LOAD_ACQUIRE(observer))
+        observer(&collection, (GcTimes){start, stopped, end}, reason == GC_FOR_PROGRAM || reason == GC_FOR_SHRINKING);
     if (collection.promoted >= PARALLEL_SIZE || gc_stress_interval)
         gc_start_markers();
 }
@@ -144,6 +148,10 @@ int32_t gc_generation_of(Object *object) {
         return GC_OLDEST_GENERATION;
     uint8_t mark = *heap_mark(object);
     return mark & GC_MARK_ELDER ? GC_OLDEST_GENERATION : mark != 0;
+}
+
+void gc_observe(GcObserver *added) {
+    STORE_RELEASE(observer, added);
 }
 
 GcFigures gc_figures(void) {

@@ -84,6 +84,14 @@ typedef struct GcFigures {
     GcCollection latest, latest_young, latest_full;
 } GcFigures;
 
+typedef struct GcTimes {
+    uint64_t start, stopped, end; /* by clock_now */
+} GcTimes;
+
+/* Called after each collection, once the world runs again. It must not allocate an object. */
+typedef void GcObserver(const GcCollection *collection, GcTimes times, bool is_induced);
+void gc_observe(GcObserver *observer);
+
 GcFigures gc_figures(void);
 uint64_t gc_collection_count(int32_t generation);
 uint64_t gc_allocated_by_this_thread(void);

@@ -10,6 +10,7 @@
 #include "runtime/abort.h"
 #include "runtime/binding.h"
 #include "runtime/dispatch.h"
+#include "runtime/events.h"
 #include "runtime/fatal.h"
 #include "runtime/frames.h"
 #include "runtime/method.h"
@@ -244,6 +245,8 @@ static _Noreturn void dispatch(Object *object, TraceStart start) {
     __atomic_fetch_add(&thrown_count, 1, __ATOMIC_RELAXED);
     TraceBuilder trace;
     stack_trace_start(&trace, wrap_if_needed(object), start);
+    if (events_are_heard())
+        events_write_exception(trace.exception, start == TRACE_AFTER_RETHROW);
     Catcher catcher = find_catcher(&trace);
     stack_trace_flush(&trace);
     if (catcher.region == NO_PARENT_REGION)

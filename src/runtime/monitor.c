@@ -7,6 +7,7 @@
 #include "runtime/monitor.h"
 
 #include "platform/lock.h"
+#include "runtime/events.h"
 #include "runtime/exception.h"
 #include "runtime/managed_thread.h"
 #include "runtime/wait_handle.h"
@@ -231,19 +232,24 @@ static WakeReason sleep_in_queue(Bucket *bucket, Sleeper *sleeper, uint64_t dead
     return reason;
 }
 
-static bool contend(Bucket *bucket, Object *object, uint64_t deadline, bool is_interruptible) {
-    for (bool has_slept = false; !spin(bucket, object); has_slept = true) {
+/* Sets `first_sleep` to the time of that, if there is one. */
+static bool spin_and_sleep(Bucket *bucket, Object *object, uint64_t deadline, bool is_interruptible,
+                           uint64_t *first_sleep) {
+    while (!spin(bucket, object)) {
         Sleeper sleeper = {.object = object, .thread = runtime_this_thread};
         lock_acquire(&bucket->lock);
         announce_sleepers(bucket);
         bool has_entered = try_enter_locked(bucket, object);
         if (!has_entered)
-            enqueue(bucket, &sleeper, has_slept);
+            enqueue(bucket, &sleeper, *first_sleep != 0);
         lock_release(&bucket->lock);
         if (has_entered)
             break;
-        if (!has_slept)
+        if (!*first_sleep) {
+            *first_sleep = clock_now();
             __atomic_add_fetch(&contention_count, 1, __ATOMIC_RELAXED);
+            events_write(EVENT_CONTENTION_START, "1_888", 0, bucket, object, (uint64_t)0);
+        }
         WakeReason reason = sleep_in_queue(bucket, &sleeper, deadline, is_interruptible);
         if (sleeper.failure) {
             wake_successor(bucket, object); /* in case this thread had been chosen */
@@ -253,6 +259,14 @@ static bool contend(Bucket *bucket, Object *object, uint64_t deadline, bool is_i
             return false;
     }
     return true;
+}
+
+static bool contend(Bucket *bucket, Object *object, uint64_t deadline, bool is_interruptible) {
+    uint64_t first_sleep = 0;
+    bool has_entered = spin_and_sleep(bucket, object, deadline, is_interruptible, &first_sleep);
+    if (first_sleep && events_are_heard())
+        events_write(EVENT_CONTENTION_STOP, "1_d", 0, (double)(clock_now() - first_sleep));
+    return has_entered;
 }
 
 bool runtime_monitor_enter(Object *object, int32_t milliseconds) {
