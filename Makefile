@@ -61,7 +61,7 @@ UNIT_LIBRARY := $(BUILD)/obj/libkiln_unit_helpers.a
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/bin/kiln $(BUILD)/lib/kiln/kiln-build runtime $(BUILD)/lib/kiln/default.kprof
+all: $(BUILD)/bin/kiln $(BUILD)/lib/kiln/kiln-build runtime $(BUILD)/lib/kiln/default.kprof $(BUILD)/lib/kiln/kiln-gdb.py
 
 unit-tests: $(UNIT_TESTS)
 
@@ -95,6 +95,10 @@ $(BUILD)/lib/kiln/default.kprof: profiles/default.kprof
 	@mkdir -p $(@D)
 	cp $< $@
 
+$(BUILD)/lib/kiln/kiln-gdb.py: tools/kiln-gdb.py
+	@mkdir -p $(@D)
+	cp $< $@
+
 $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.c.o $(UNIT_LIBRARY) $(TOOLS) $(RUNTIME)
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ -lcmocka $(LDLIBS) $(LLVM_LIBS) -o $@
@@ -108,7 +112,7 @@ $(RUNTIME) $(TOOLS) $(UNIT_LIBRARY):
 	@$(AR) qcsDL $@ $^
 
 # Otherwise LLVM 19 merges the indirect jumps that end the interpreter's handlers, and they are predicted badly.
-$(OBJ)/src/interp/execute.c.o $(OBJ)/src/interp/execute.c.library.o: private CFLAGS += -mllvm -tail-dup-pred-size=1000 -mllvm -tail-dup-succ-size=1000
+$(OBJ)/src/interp/execute.c.o: CFLAGS += -mllvm -tail-dup-pred-size=1000 -mllvm -tail-dup-succ-size=1000
 # Every executable carries these, and none spends its time in them.
 $(call objects,corelib/emit corelib/loading ir/marshal ir/supplied ir/text) $(OBJ)/src/ir/verify.c.o: CFLAGS += -Oz
 $(BUILD)/obj/tests/%.o: CPPFLAGS += -Itests/unit
@@ -122,7 +126,7 @@ $(OBJ)/%.o: %
 # compiled again, and take the others' place when kiln links a library. Any other file leaves an empty object here.
 $(OBJ)/%.library.o: % $(OBJ)/%.o
 	@if llvm-readelf-$(LLVM_VERSION) -s $(OBJ)/$*.o | grep -q ' TLS '; then \
-	    $(CC) $(CPPFLAGS) $(CFLAGS) -fPIC -fno-semantic-interposition -ftls-model=local-dynamic -c $< -o $@; \
+	    $(CC) $(CPPFLAGS) $(CFLAGS) -g1 -fPIC -fno-semantic-interposition -ftls-model=local-dynamic -c $< -o $@; \
 	else : >$@; fi
 $(LIBRARY_RUNTIME): $(RUNTIME_OBJECTS:.o=.library.o)
 	@mkdir -p $(@D)

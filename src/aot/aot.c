@@ -107,8 +107,9 @@ static bool run_phases(Compilation *compilation, AotSummary *summary, Error *err
         compilation->cache->problem = unusable;
     bool is_built = read_profiles(compilation, summary, error) && find_linkage(compilation, error) &&
                     find_reachable(compilation, error) && compile_methods(compilation, summary, error) &&
-                    write_image(compilation, error) && link_executable(compilation, error) &&
-                    write_report(compilation, summary, error) && write_notices(compilation, error);
+                    debugging_write_types(compilation, error) && write_image(compilation, error) &&
+                    link_executable(compilation, error) && write_report(compilation, summary, error) &&
+                    write_notices(compilation, error);
     close_cache(compilation);
     file_remove(compilation->scratch_directory);
     summary->output_size = is_built ? file_size(compilation->options->output) : 0;
@@ -129,6 +130,7 @@ bool aot_build(Project *project, const AotOptions *options, AotSummary *summary,
             if ((*reached)->function)
                 ir_function_free((*reached)->function);
         guide_close(&compilation.guide);
+        debugging_free(&compilation.debugging);
         project_loader_stop(&compilation.loader);
     }
     map_free(&compilation.reached_by_method);

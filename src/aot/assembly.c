@@ -108,6 +108,14 @@ void assembly_file(Assembly *assembly, const char *path) {
     quote(&assembly->sections[SECTION_FILES], ".incbin", (const uint8_t *)path, strlen(path));
 }
 
+/* The 4 says that the entry is the script itself, whose first line is its name. */
+void assembly_gdb_script(Assembly *assembly, const char *path) {
+    Text *text = &assembly->sections[SECTION_FILES];
+    text_append(text, ".pushsection .debug_gdb_scripts,\"MS\",@progbits,1\n.byte 4\n.ascii \"kiln-gdb.py\\n\"\n");
+    assembly_file(assembly, path);
+    text_append(text, ".byte 0\n.popsection\n");
+}
+
 void assembly_pointer(Assembly *assembly, const char *symbol, size_t addend) {
     Text *text = &assembly->sections[SECTION_DATA];
     if (!symbol)

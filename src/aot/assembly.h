@@ -45,6 +45,8 @@ void assembly_define_alias(Assembly *assembly, const char *symbol, const char *t
 void assembly_bytes(Assembly *assembly, Section section, const void *data, size_t size);
 void assembly_zeros(Assembly *assembly, Section section, size_t size);
 void assembly_file(Assembly *assembly, const char *path);
+/* A Python file that gdb runs when it loads the program, if it trusts the folder. */
+void assembly_gdb_script(Assembly *assembly, const char *path);
 void assembly_pointer(Assembly *assembly, const char *symbol, size_t addend);
 /* A Relative of runtime/image_format.h, among the constants. */
 void assembly_relative(Assembly *assembly, const char *symbol, size_t addend);

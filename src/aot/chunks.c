@@ -283,6 +283,7 @@ bool compile_methods(Compilation *compilation, AotSummary *summary, Error *error
         compilation->objects.count = other_objects;
         if (!choose_methods(compilation, error))
             return false;
+        debugging_describe_methods(compilation);
         summary->compiled_methods = compilation->compiled.count;
         if (!compilation->compiled.count)
             return true;

@@ -3,6 +3,7 @@
 
 #include "aot/assemblies.h"
 #include "aot/cache.h"
+#include "aot/debugging.h"
 #include "aot/exports.h"
 #include "aot/guide.h"
 #include "aot/linked_imports.h"
@@ -41,6 +42,7 @@ typedef struct Compilation {
     bool may_lack_members; /* as in Program */
     Exports exports; /* none in an executable */
     LinkedImports imports;
+    Debugging debugging;
     Guide guide;
 
     ReachedList reached;

@@ -192,6 +192,7 @@ static const char *write_contents(ImageWriter *writer) {
         .code_count = code.count,
         .compiled_count = writer->compilation->compiled.count,
         .expects_interpreting = expects_interpreting(writer),
+        .is_debuggable = writer->compilation->options->debug_information,
         .counters_count = writer->counters.items.count,
         .is_instrumented = writer->compilation->options->instruments,
         .slot_stub_count = writer->slot_stub_count,
@@ -229,6 +230,9 @@ static bool write_assembly(ImageWriter *writer, Error *error) {
     if (!image_write_program(writer, write_contents(writer), error))
         return false;
     write_exports(writer);
+    const AotOptions *options = writer->compilation->options;
+    if (options->debug_information && writer->compilation->target->object_format == OBJECT_ELF)
+        assembly_gdb_script(&writer->assembly, path_join(writer->arena, options->library_directory, "kiln-gdb.py"));
     image_write_contents(writer, end_of_code);
     if (writer->compilation->options->drops_il)
         image_warn_of_missing_code(writer);

@@ -290,7 +290,8 @@ static void translate(Search *search, Reached *reached, OptLevel level) {
     reached->level = level;
     reached->function = optimise_method(search->optimiser, method_with_placeholders(reached->method),
                                         saves_space ? MIN(level, OPT_COLD) : level);
-    bool is_optimised = level > OPT_COLD && reached->function->values.count <= MOST_OPTIMISED_VALUES;
+    bool is_optimised =
+        level > OPT_COLD && !reached->function->variables && reached->function->values.count <= MOST_OPTIMISED_VALUES;
     reached->tier = is_optimised || codegen_needs_optimised_tier(reached->function) ? TIER_OPTIMISED : TIER_QUICK;
 }
 
@@ -440,9 +441,15 @@ static const char *find_setting(void *compilation, const char *name) {
     return project_setting(((const Compilation *)compilation)->project, name);
 }
 
+static bool keeps_variables(void *compilation, const Method *method) {
+    return debugging_keeps_variables(compilation, method);
+}
+
 bool find_reachable(Compilation *compilation, Error *error) {
     IrEnvironment environment = {
         .context = compilation, .find_native = corelib_find_native, .find_setting = find_setting};
+    if (compilation->options->keeps_variables)
+        environment.keeps_variables = keeps_variables;
     if (compilation->options->instruments)
         environment.instrument = probes_instrument;
     Search search = {.compilation = compilation, .optimiser = optimiser_new(&environment)};

@@ -240,6 +240,7 @@ bool options_parse(Options *options, Arena *arena, int count, char *const *argum
     if (!parse_rest(&parser, &syntax_commands[options->command]))
         return false;
     options->project.input = options->operand_count ? options->operands[0] : NULL;
+    syntax_add_implied(options);
     options->project.accepts_library = options->command == COMMAND_CHECK;
     *(options->command == COMMAND_PROFILE_RECORD ? &options->recording.output : &options->aot.output) = options->output;
     return true;

@@ -133,6 +133,7 @@ static bool set_optimisation(Options *options, const char *value, Error *error) 
     for (size_t level = 0; level < COUNT_OF(levels); level++) {
         if (!strcmp(value, levels[level])) {
             options->aot.optimisation = (AotOptimisation)level;
+            options->asks_for_optimising = level != AOT_OPTIMISE_NOTHING;
             return true;
         }
     }
@@ -227,8 +228,11 @@ const OptionSyntax syntax_options[] = {
         CALLS(set_library)},
     {"--link", "FILE", FOR_BUILD, "bind P/Invokes to this static library",
         APPENDS(aot.linked_archives, aot.linked_archive_count)},
-    {"-g", NULL, FOR_BUILD, "keep the methods' symbols, for gdb and perf", SETS(aot.debug_information),
-        .property = "KilnDebug"},
+    {"-g", NULL, FOR_BUILD,
+        "add debug information, for gdb and perf; without -O2, -Os or a profile, the application's own code is not "
+        "optimised", SETS(aot.debug_information), .property = "KilnDebug"},
+    {"--split-symbols", "DIR", FOR_BUILD, "put debug information in this folder, by build ID, and none in the output",
+        STORES(aot.symbols_directory)},
     {"--report", "FILE", FOR_BUILD, "also write an HTML page of sizes, of what is compiled, and of profile coverage",
         STORES(aot.report)},
     {"--notices", "FILE", FOR_BUILD, "also write the licences of the third-party software in the output",
@@ -262,6 +266,8 @@ bool syntax_check_combination(const Options *options, Error *error) {
     if (profile->shows_only_summary && profile->shows_counts)
         return error_set(error, ERROR_ARGUMENT, "--summary leaves out what --counts would print");
     const AotOptions *aot = &options->aot;
+    if (aot->symbols_directory && aot->product == AOT_STATIC_LIBRARY)
+        return error_set(error, ERROR_ARGUMENT, "a static library has no build ID for --split-symbols; use -g");
     if (aot->drops_il && aot->mode == AOT_NONE)
         return error_set(error, ERROR_ARGUMENT, "--no-interpreter leaves nothing to run with --aot none");
     if (aot->drops_il && aot->mode == AOT_PROFILED)
@@ -269,4 +275,13 @@ bool syntax_check_combination(const Options *options, Error *error) {
     if (aot->drops_il && aot->instruments)
         return error_set(error, ERROR_ARGUMENT, "--instrument needs the IL, which --no-interpreter drops");
     return true;
+}
+
+void syntax_add_implied(Options *options) {
+    AotOptions *aot = &options->aot;
+    aot->keeps_variables = aot->debug_information && !options->asks_for_optimising && !aot->profile_count;
+    aot->debug_information |= aot->symbols_directory != NULL;
+    /* In Release, the language's own compiler removes variables. */
+    if (aot->keeps_variables && !options->project.configuration)
+        options->project.configuration = "Debug";
 }

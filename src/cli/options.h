@@ -45,8 +45,9 @@ typedef struct ProfileOptions {
 /* Strings point into the arguments. */
 typedef struct Options {
     Command command;
-    bool asks_for_help;    /* about the command, which is then not run */
-    const char **operands; /* the words that are not options; the first is also the project's input */
+    bool asks_for_optimising; /* by -O2 or -Os */
+    bool asks_for_help;       /* about the command, which is then not run */
+    const char **operands;    /* the words that are not options; the first is also the project's input */
     uint32_t operand_count;
     const char *output; /* -o, or NULL */
     ProjectOptions project;

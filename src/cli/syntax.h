@@ -67,3 +67,5 @@ static inline bool syntax_takes(Command command, const OptionSyntax *option) {
 
 /* The rules that concern several options at once. */
 MUST_USE bool syntax_check_combination(const Options *options, Error *error);
+/* Sets what follows from the options that were given. */
+void syntax_add_implied(Options *options);

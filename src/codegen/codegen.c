@@ -1,6 +1,7 @@
 /* Sets LLVM up for a tier, and runs it. */
 #include "codegen/codegen.h"
 
+#include "codegen/debug.h"
 #include "codegen/emitter.h"
 #include "opt/graph.h"
 #include "support/hash.h"
@@ -164,6 +165,7 @@ bool codegen_compile(Codegen *codegen, IrFunction *const *functions, uint32_t co
         emit_declaration(&unit, functions[i]);
     for (uint32_t i = 0; i < count; i++)
         emit_function(&unit, functions[i]);
+    debug_finish(&unit);
     bool is_done = verify(&unit, error);
     if (is_done) {
         optimise(codegen, &unit);
@@ -173,6 +175,17 @@ bool codegen_compile(Codegen *codegen, IrFunction *const *functions, uint32_t co
         dump_if_asked(&unit);
         is_done = write_object(codegen, &unit, object, error);
     }
+    unit_free(&unit);
+    return is_done;
+}
+
+bool codegen_define_types(Codegen *codegen, Loader *loader, IrFunction *const *functions, uint32_t count, Text *object,
+                          Error *error) {
+    Unit unit;
+    start_unit(codegen, &unit);
+    debug_define_types(&unit, loader, functions, count);
+    debug_finish(&unit);
+    bool is_done = verify(&unit, error) && write_object(codegen, &unit, object, error);
     unit_free(&unit);
     return is_done;
 }

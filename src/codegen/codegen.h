@@ -28,6 +28,9 @@ Codegen *codegen_start(CodegenOptions options, Error *error);
 /* The object holds the functions in this order. */
 MUST_USE bool codegen_compile(Codegen *codegen, IrFunction *const *functions, uint32_t count, Text *object,
                               Error *error);
+/* An object with only debug information: the types and statics of these functions, which have a `source`. */
+MUST_USE bool codegen_define_types(Codegen *codegen, Loader *loader, IrFunction *const *functions, uint32_t count,
+                                   Text *object, Error *error);
 MUST_USE bool codegen_assemble(Codegen *codegen, const Text *assembly, Text *object, Error *error);
 
 /* Appends bytes that tell apart any two functions whose code could differ under the same options. Only

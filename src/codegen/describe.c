@@ -123,6 +123,9 @@ void codegen_describe(Text *description, const IrFunction *function, Tier tier) 
         if (tier == TIER_OPTIMISED)
             add_likelihoods(&describer, block);
     }
+    for (uint32_t i = 0; function->variables && i < function->variables->count; i++)
+        add_value(&describer, function->variables->items[i].slot);
+    debug_describe(description, function);
     free(describer.numbers);
 }
 

@@ -42,8 +42,9 @@ typedef struct Emitter {
     LLVMValueRef exception_home;
     LLVMValueRef token_home;
     const IrBlock *block;
-    bool has_fast_paths; /* the runtime's, inline */
-    uint32_t il_offset;  /* UINT32_MAX in a function whose calls are not marked */
+    bool has_fast_paths;     /* the runtime's, inline */
+    uint32_t il_offset;      /* UINT32_MAX in a function whose calls are not marked */
+    LLVMMetadataRef *scopes; /* for each of its source's */
 } Emitter;
 
 #define ARGUMENTS(...) (LLVMValueRef[]){__VA_ARGS__}, sizeof((LLVMValueRef[]){__VA_ARGS__}) / sizeof(LLVMValueRef)
@@ -116,3 +117,12 @@ void emit_catch(Emitter *emitter, const IrInstruction *instruction);
 
 /* base_pointers.c; runs after LLVM's optimiser. */
 void keep_base_pointers(Unit *unit, LLVMValueRef function);
+
+/* debug_code.c; for a function that has no `source`, these do nothing. */
+void debug_start_function(Emitter *emitter);
+/* Gives what is emitted next the instruction's line. */
+void debug_locate(Emitter *emitter, const IrInstruction *instruction);
+/* At the end of the prologue. */
+void debug_declare_variables(Emitter *emitter);
+/* For codegen_describe. */
+void debug_describe(Text *description, const IrFunction *function);

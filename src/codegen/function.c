@@ -93,6 +93,7 @@ static void emit_block(Emitter *emitter, const IrBlock *block) {
     LLVMPositionBuilderAtEnd(emitter->builder, emitter->blocks[block->index]);
     IR_EACH_INSTRUCTION (instruction, block) {
         emitter->il_offset = marks_positions(emitter->function) ? instruction->il_offset : UINT32_MAX;
+        debug_locate(emitter, instruction);
         emit_instruction(emitter, instruction);
         if (instruction->flags & IR_TAIL)
             break; /* it has returned */
@@ -102,9 +103,10 @@ static void emit_block(Emitter *emitter, const IrBlock *block) {
 /* `filter` is NULL for the function's own body. */
 static void emit_body(Emitter *emitter, LLVMValueRef target, const IrRegion *filter) {
     const IrFunction *function = emitter->function;
-    unit_prepare_definition(emitter->unit, target);
+    unit_prepare_definition(emitter->unit, target, function->variables != NULL);
     emitter->target = target;
     emitter->filter = filter;
+    debug_start_function(emitter);
     emitter->exception_home = emitter->token_home = NULL;
     emitter->region_blocks = ARENA_ARRAY(&emitter->arena, RegionBlocks, function->regions.count + 1);
     emitter->prologue = emit_new_block(emitter);
@@ -118,6 +120,7 @@ static void emit_body(Emitter *emitter, LLVMValueRef target, const IrRegion *fil
         if (block->filter_of == filter)
             emit_block(emitter, block);
     LLVMPositionBuilderAtEnd(emitter->builder, emitter->prologue);
+    debug_declare_variables(emitter);
     LLVMBuildBr(emitter->builder, emitter->blocks[filter ? filter->filter->index : 0]);
 }
 

@@ -32,6 +32,9 @@ LLVMValueRef emit_store(Emitter *emitter, LLVMValueRef value, LLVMValueRef point
 }
 
 void emit_assembly(Emitter *emitter, const char *text, LLVMValueRef operand) {
+    /* The assembler gives a line to whatever is emitted next, and that may be data in another section. */
+    LLVMMetadataRef location = LLVMGetCurrentDebugLocation2(emitter->builder);
+    LLVMSetCurrentDebugLocation2(emitter->builder, NULL);
     const Unit *unit = emitter->unit;
     unsigned count = operand != NULL;
     LLVMTypeRef parameter = operand ? LLVMTypeOf(operand) : NULL;
@@ -43,6 +46,7 @@ void emit_assembly(Emitter *emitter, const char *text, LLVMValueRef operand) {
     LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, unit_attribute(unit, "willreturn", 0));
     LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
                              unit_attribute(unit, "memory", MEMORY_ONLY_INACCESSIBLE));
+    LLVMSetCurrentDebugLocation2(emitter->builder, location);
 }
 
 /* Keeps the value in a register or on the stack up to here, without hindering any memory access. */

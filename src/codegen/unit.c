@@ -122,12 +122,12 @@ static void add_attribute(const Unit *unit, LLVMValueRef function, const char *n
     LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, unit_attribute(unit, name, value));
 }
 
-void unit_prepare_definition(const Unit *unit, LLVMValueRef function) {
+void unit_prepare_definition(const Unit *unit, LLVMValueRef function, bool is_debugged) {
     /* A landing pad names the regions of its own function, so LLVM must not merge two functions' pads. */
     add_attribute(unit, function, "noinline", 0);
     add_attribute(unit, function, "uwtable", UNWIND_TABLE_AT_CALLS);
     if (unit->options.tier == TIER_QUICK)
-        add_attribute(unit, function, "optsize", 0);
+        add_attribute(unit, function, is_debugged ? "optnone" : "optsize", 0);
     LLVMAddTargetDependentFunctionAttr(function, "frame-pointer", "all");
     if (unit->options.target->system != SYSTEM_WINDOWS) /* where LLVM probes anyway, and would take this for a name */
         LLVMAddTargetDependentFunctionAttr(function, "probe-stack", "inline-asm");

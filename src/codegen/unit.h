@@ -17,8 +17,9 @@ typedef struct Unit {
     LLVMTypeRef void_type, int1, int8, int16, int32, int64, float32, float64, pointer;
     LLVMMetadataRef alias_any;
     LLVMValueRef alias_tags[ALIAS_CLASS_COUNT];
-    Map field_tags; /* by offset */
-    Map code;       /* canonical Method to its function */
+    Map field_tags;      /* by offset */
+    Map code;            /* canonical Method to its function */
+    struct Debug *debug; /* NULL unless it has debug information */
 } Unit;
 
 typedef enum Attribute {
@@ -54,8 +55,8 @@ LLVMValueRef unit_thread_local(Unit *unit, const char *name);
 LLVMValueRef unit_handle(Unit *unit, const IrHandle *handle);
 
 LLVMAttributeRef unit_attribute(const Unit *unit, const char *name, uint64_t value);
-/* What the unwinder and the stack guard need of every function. */
-void unit_prepare_definition(const Unit *unit, LLVMValueRef function);
+/* What the unwinder and the stack guard need of every function. One that `is_debugged` is left as it is. */
+void unit_prepare_definition(const Unit *unit, LLVMValueRef function, bool is_debugged);
 void unit_set_metadata(const Unit *unit, LLVMValueRef instruction, const char *kind, LLVMMetadataRef *items,
                        size_t count);
 /* Tells how often a terminator goes to each of its successors, in LLVM's order. */

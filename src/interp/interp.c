@@ -6,6 +6,7 @@
 #include "opt/opt.h"
 #include "platform/system.h"
 #include "runtime/collectible.h"
+#include "runtime/debugger.h"
 #include "runtime/method.h"
 #include "runtime/thread.h"
 #include "types/name.h"
@@ -78,6 +79,7 @@ static Bytecode *translate(IrFunction *function, OptLevel level) {
     Bytecode *bytecode =
         interp_translate(function, level == OPT_HOT ? hot_options : TRANSLATE_COUNTING | TRANSLATE_QUICK);
     if (bytecode) {
+        debugger_describe_code(&bytecode->code, bytecode->instruction_count);
         bytecode->is_hot = level == OPT_HOT;
         bytecode->has_failed = function->failure != NULL;
         /* What was missing may appear, so every call but the first asks to be promoted, which tries again. */

@@ -13,6 +13,8 @@ typedef struct IrEnvironment {
     const char *(*find_setting)(void *context, const char *name);
     /* Edits each function that ir_import has made; NULL unless a profile is recorded. */
     void (*instrument)(IrFunction *function);
+    /* Whether the method gets IrFunction.variables. May be NULL. */
+    bool (*keeps_variables)(void *context, const Method *method);
 } IrEnvironment;
 
 /* `method` is exact or has placeholders, and is not abstract. Never fails: see IrFunction.failure, whose `detail`

@@ -186,6 +186,18 @@ typedef struct IrBlock {
     IrRegion *filter_of;
 } IrBlock;
 
+typedef struct IrVariable {
+    Type *type;
+    IrValue slot; /* IR_NO_VALUE for a local that is never used */
+} IrVariable;
+
+/* The IL's arguments, `this` first, and then its locals. */
+typedef struct IrVariables {
+    uint32_t argument_count;
+    uint32_t count;
+    IrVariable items[];
+} IrVariables;
+
 typedef struct IrFunction {
     Arena arena;
     Method *method; /* exact, or with placeholders; NULL for one that was parsed from text */
@@ -196,6 +208,9 @@ typedef struct IrFunction {
     ARRAY(IrRegion *) regions;
     /* Set when the IL is invalid or names what cannot be loaded. The body then only throws this. */
     const Error *failure;
+    /* Set when a debugger is to see every line and variable. No pass then changes the function, or copies it. */
+    const IrVariables *variables;
+    const struct IrSource *source; /* see ir/source.h; NULL unless it is compiled with debug information */
     bool must_keep_frame; /* may not be inlined: NoInlining, a caller-sensitive method or its caller, and the like */
 } IrFunction;
 

@@ -106,25 +106,38 @@ static bool read_position(MdReader *reader, MdSequencePoint *point) {
     return true;
 }
 
-bool md_pdb_find_point(const MdPdb *pdb, MdToken method, uint32_t il_offset, MdSequencePoint *out) {
+MdPointReader md_pdb_read_points(const MdPdb *pdb, MdToken method) {
     MdToken row = md_token(MD_TABLE_METHOD_DEBUG, md_token_row(method));
-    MdReader reader = md_reader(md_get_blob(pdb->tables, row, MD_METHOD_DEBUG_SEQUENCE_POINTS));
-    MdSequencePoint point = {.document = md_get(pdb->tables, row, MD_METHOD_DEBUG_DOCUMENT)};
-    md_read_compressed(&reader); /* the signature of the locals */
-    if (!point.document)
-        point.document = read_document(&reader);
+    MdPointReader points = {.reader = md_reader(md_get_blob(pdb->tables, row, MD_METHOD_DEBUG_SEQUENCE_POINTS)),
+                            .point.document = md_get(pdb->tables, row, MD_METHOD_DEBUG_DOCUMENT)};
+    md_read_compressed(&points.reader); /* the signature of the locals */
+    if (!points.point.document)
+        points.point.document = read_document(&points.reader);
+    return points;
+}
 
-    bool is_found = false;
-    for (bool is_first = true; md_reader_rest(&reader).size; is_first = false) {
-        uint32_t advance = md_read_compressed(&reader);
-        if (!advance && !is_first) {
-            point.document = read_document(&reader);
+bool md_pdb_next_point(MdPointReader *points, MdSequencePoint *out) {
+    MdReader *reader = &points->reader;
+    while (md_reader_rest(reader).size) {
+        uint32_t advance = md_read_compressed(reader);
+        if (!advance && points->has_started) {
+            points->point.document = read_document(reader);
             continue;
         }
-        point.il_offset += advance;
-        if (point.il_offset > il_offset)
-            break;
-        if (read_position(&reader, &point) && !reader.failed) {
+        points->has_started = true;
+        points->point.il_offset += advance;
+        bool is_shown = read_position(reader, &points->point);
+        *out = is_shown ? points->point : (MdSequencePoint){points->point.il_offset, points->point.document, 0, 0};
+        return !reader->failed;
+    }
+    return false;
+}
+
+bool md_pdb_find_point(const MdPdb *pdb, MdToken method, uint32_t il_offset, MdSequencePoint *out) {
+    MdPointReader points = md_pdb_read_points(pdb, method);
+    bool is_found = false;
+    for (MdSequencePoint point; md_pdb_next_point(&points, &point) && point.il_offset <= il_offset;) {
+        if (point.line) {
             *out = point;
             is_found = true;
         }
@@ -143,4 +156,29 @@ void md_pdb_append_document(const MdPdb *pdb, MdToken document, Text *text) {
         if (part.size)
             text_append_bytes(text, part.data, MIN(part.size, LONGEST_PATH));
     }
+}
+
+static uint32_t method_of_scope(const MdPdb *pdb, uint32_t row) {
+    return md_token_row(md_get(pdb->tables, md_token(MD_TABLE_LOCAL_SCOPE, row), MD_LOCAL_SCOPE_METHOD));
+}
+
+/* The table is sorted by method. */
+MdRange md_pdb_scopes(const MdPdb *pdb, MdToken method) {
+    uint32_t end = md_row_count(pdb->tables, MD_TABLE_LOCAL_SCOPE) + 1;
+    MdRange scopes = {.image = pdb->tables, .table = MD_TABLE_LOCAL_SCOPE, .start = 1};
+    for (uint32_t high = end; scopes.start < high;) {
+        uint32_t middle = scopes.start + (high - scopes.start) / 2;
+        if (method_of_scope(pdb, middle) < md_token_row(method))
+            scopes.start = middle + 1;
+        else
+            high = middle;
+    }
+    while (scopes.start + scopes.count < end &&
+           method_of_scope(pdb, scopes.start + scopes.count) == md_token_row(method))
+        scopes.count++;
+    return scopes;
+}
+
+MdRange md_pdb_variables(const MdPdb *pdb, MdToken scope) {
+    return md_list(pdb->tables, scope, MD_LOCAL_SCOPE_VARIABLE_LIST);
 }

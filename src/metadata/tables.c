@@ -22,7 +22,7 @@ static MdColumn pointer_column(MdTable table) {
 }
 
 static uint32_t pointer_count(const MdImage *image, MdTable table) {
-    return md_row_count(image, md_column_table(pointer_column(table)));
+    return table == MD_TABLE_LOCAL_VARIABLE ? 0 : md_row_count(image, md_column_table(pointer_column(table)));
 }
 
 MdToken md_range_at(MdRange range, uint32_t index) {

@@ -92,7 +92,7 @@ static void examine(Callee *callee, const IrFunction *function) {
     callee->is_examined = true;
     callee->body = clone_function(function);
     measure(callee, callee->body);
-    if (callee->cost > LARGEST_CALLEE_COST) {
+    if (callee->cost > LARGEST_CALLEE_COST || function->variables) {
         ir_function_free(callee->body);
         callee->body = NULL;
     }
@@ -138,7 +138,7 @@ IrFunction *callees_import(Callees *callees, Method *method, OptLevel level) {
     if (callee && callee->body)
         return clone_function(callee->body);
     IrFunction *function = import_simplified(callees, method);
-    if (level != OPT_QUICK)
+    if (level != OPT_QUICK && !function->variables)
         clone_in_place(function); /* numbered as a kept body's copy would be */
     return function;
 }

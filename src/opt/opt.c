@@ -26,6 +26,8 @@ void optimiser_set_annotator(Optimiser *optimiser, Annotator annotator) {
 }
 
 static void optimise_simplified(Optimiser *optimiser, IrFunction *function, OptLevel level) {
+    if (function->variables)
+        return;
     if (level != OPT_QUICK)
         inline_calls(&optimiser->callees, function, level);
     passes_finish(function, level);
@@ -43,7 +45,7 @@ void optimise_function(Optimiser *optimiser, IrFunction *function, OptLevel leve
 }
 
 bool optimise_likely_calls(Optimiser *optimiser, IrFunction *function, const CallOracle *oracle) {
-    if (!guard_possible_targets(&optimiser->callees, function, oracle))
+    if (function->variables || !guard_possible_targets(&optimiser->callees, function, oracle))
         return false;
     optimise_function(optimiser, function, OPT_HOT);
     return true;

@@ -40,6 +40,8 @@ static bool run(Pass *pass, bool (*body)(Pass *), const char *name) {
 void passes_simplify(IrFunction *function, OptLevel level) {
     Pass pass = {.function = function, .level = level};
     graph_order_blocks(function);
+    if (function->variables)
+        return;
     for (int repetition = 1;; repetition++) {
         bool again = RUN(&pass, pass_propagate);
         RUN(&pass, pass_remove_dead_code);

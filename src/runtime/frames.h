@@ -32,6 +32,7 @@ typedef struct InterpretedCode {
     const InterpretedPosition *positions; /* one for each instruction */
     const InterpretedRegion *regions;
     InterpretedFilter *run_filter;
+    const void *description; /* see runtime/debugger.h */
 } InterpretedCode;
 
 struct InterpretedFrame {

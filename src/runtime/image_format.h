@@ -103,7 +103,8 @@ typedef struct Image {
     const ImageCode *code_by_address; /* the compiled ones, and then the stubs */
     uint32_t code_count;
     uint32_t compiled_count;
-    uint64_t expects_interpreting; /* of more than the odd library method */
+    uint32_t expects_interpreting; /* of more than the odd library method */
+    uint32_t is_debuggable;        /* see runtime/debugger.h */
     const ImageCode *counters;     /* where each method's Counters start, in order */
     uint32_t counters_count;
     uint32_t is_instrumented;

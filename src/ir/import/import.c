@@ -248,6 +248,7 @@ static IrFunction *attempt_import(Importer importer, const Shape *shape) {
         return NULL;
     }
     import_finish_regions(&importer);
+    import_list_variables(&importer);
     return function;
 }
 

@@ -177,6 +177,8 @@ IrValue import_describe(Importer *importer, IrValue value, Type *static_type, bo
 
 /* variables.c */
 void import_declare_variables(Importer *importer);
+/* Sets IrFunction.variables, if the environment asks for them. */
+void import_list_variables(Importer *importer);
 Entry import_read_variable(Importer *importer, Variable *variable);
 void import_variable(Importer *importer);
 

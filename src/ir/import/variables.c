@@ -57,7 +57,7 @@ static void note_uses(Importer *importer) {
 }
 
 static void make_storage(IrFunction *function, Variable *variable) {
-    variable->is_in_memory = variable->scalar == SCALAR_NONE || variable->is_exposed || variable->is_pinned;
+    variable->is_in_memory |= variable->scalar == SCALAR_NONE || variable->is_exposed || variable->is_pinned;
     if (!variable->is_in_memory) {
         variable->value = ir_register(function, ir_type_of_scalar(variable->scalar));
         return;
@@ -88,7 +88,10 @@ static void receive_arguments(Importer *importer) {
         describe_this(importer, values[0]);
     for (uint32_t i = 0; i < importer->argument_count; i++) {
         Variable *argument = &importer->arguments[i];
-        if (argument->scalar != SCALAR_NONE && argument->is_assigned) {
+        if (argument->scalar == SCALAR_NONE && argument->is_in_memory) {
+            make_storage(importer->function, argument);
+            ir_copy(&importer->builder, argument->type, argument->value, values[i]);
+        } else if (argument->scalar != SCALAR_NONE && (argument->is_assigned || argument->is_in_memory)) {
             make_storage(importer->function, argument);
             assign_scalar(&importer->builder, argument, values[i]);
         } else {
@@ -98,10 +101,42 @@ static void receive_arguments(Importer *importer) {
     }
 }
 
+static bool keeps_variables(const Importer *importer) {
+    const IrEnvironment *environment = importer->environment;
+    return environment->keeps_variables && environment->keeps_variables(environment->context, importer->method);
+}
+
+/* The second list continues the first. */
+static Variable *variable_at(const Importer *importer, uint32_t index) {
+    uint32_t count = importer->argument_count;
+    return index < count ? &importer->arguments[index] : &importer->locals[index - count];
+}
+
+void import_list_variables(Importer *importer) {
+    if (!keeps_variables(importer))
+        return;
+    IrFunction *function = importer->function;
+    uint32_t count = importer->argument_count + importer->local_count;
+    IrVariables *list = arena_allocate(&function->arena, sizeof *list + count * sizeof(IrVariable));
+    *list = (IrVariables){.argument_count = importer->argument_count, .count = count};
+    for (uint32_t i = 0; i < count; i++)
+        list->items[i] = (IrVariable){variable_at(importer, i)->type, variable_at(importer, i)->value};
+    if (importer->signature->has_this) {
+        Type *owner = importer->method->owner;
+        Error ignored;
+        Type *byref = type_has(owner, TRAIT_VALUE_TYPE) ? type_make(TYPE_BYREF, owner, 0, &ignored) : NULL;
+        list->items[0].type = byref && type_load(byref, &ignored) ? byref : owner;
+    }
+    function->variables = list;
+    function->must_keep_frame = true;
+}
+
 void import_declare_variables(Importer *importer) {
     declare_arguments(importer);
     declare_locals(importer);
     note_uses(importer);
+    for (uint32_t i = keeps_variables(importer) ? importer->argument_count + importer->local_count : 0; i--;)
+        variable_at(importer, i)->is_in_memory = true;
     if (!importer->has_failed)
         receive_arguments(importer);
 }

@@ -58,8 +58,10 @@ void *library_open_bytes(const char *name, Bytes bytes, Text *reason) {
     int file = memfd_create(name, MFD_CLOEXEC);
     void *library = NULL;
     if (file >= 0 && write_all(file, bytes)) {
-        char path[32];
-        snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+        /* A debugger opens the same path, and "self" would give it a file of its own, on which it may wait for ever. */
+        char process[16] = "", path[48];
+        bool is_known = readlink("/proc/self", process, sizeof process - 1) > 0;
+        snprintf(path, sizeof path, "/proc/%s/fd/%d", is_known ? process : "self", file);
         library = library_open(path, 0, reason);
     } else {
         text_format(reason, "%s: %s\n", name, strerror(errno));

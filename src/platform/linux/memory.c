@@ -16,14 +16,22 @@ static void *map(size_t size, int protection) {
     return start == MAP_FAILED ? NULL : start;
 }
 
+/* gdb would write all of a reservation into a core file. */
 void *pages_reserve(size_t size) {
-    return map(size, PROT_NONE);
+    void *start = map(size, PROT_NONE);
+    int saved_errno = errno;
+    if (start)
+        madvise(start, size, MADV_DONTDUMP);
+    errno = saved_errno;
+    return start;
 }
 
 bool pages_commit(void *start, size_t size) {
     int saved_errno = errno;
     size_t slack = (uintptr_t)start & (pages_size() - 1);
     bool is_done = mprotect((uint8_t *)start - slack, size + slack, PROT_READ | PROT_WRITE) == 0;
+    if (is_done)
+        madvise((uint8_t *)start - slack, size + slack, MADV_DODUMP);
     errno = saved_errno;
     return is_done;
 }
