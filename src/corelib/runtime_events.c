@@ -1,12 +1,11 @@
 /* The part of EventPipe that brings the runtime's events to EventListeners, and the events that CoreLib itself raises.
  */
 #include "corelib/corelib.h"
+#include "platform/calendar.h"
 #include "platform/thread.h"
 #include "runtime/events.h"
 #include "runtime/managed_thread.h"
 #include "support/hash.h"
-
-#include <time.h>
 
 /* These three mirror EventPipeProviderConfigurationNative, EventPipeSessionInfo and EventPipeEventInstanceData. */
 typedef struct Provider {
@@ -44,13 +43,9 @@ EventSession *corelib_enable_session(UNUSED const uint16_t *file, UNUSED int32_t
     return count ? events_open(providers->keywords, providers->level, (size_t)megabytes << 20) : NULL;
 }
 
-/* A FILETIME counts tenths of a microsecond from 1601. */
 int32_t corelib_session_info(UNUSED EventSession *session, SessionInfo *info) {
-    const int64_t seconds_before_1970 = 11644473600, nanoseconds_per_second = 1000000000, nanoseconds_per_tick = 100;
-    struct timespec now;
-    timespec_get(&now, TIME_UTC);
-    int64_t ticks = (now.tv_sec + seconds_before_1970) * (nanoseconds_per_second / nanoseconds_per_tick);
-    *info = (SessionInfo){ticks + now.tv_nsec / nanoseconds_per_tick, (int64_t)clock_now(), nanoseconds_per_second};
+    enum { NANOSECONDS_PER_SECOND = 1000000000 };
+    *info = (SessionInfo){calendar_now(), (int64_t)clock_now(), NANOSECONDS_PER_SECOND};
     return true;
 }
 

@@ -115,7 +115,15 @@ void thread_wake(uint32_t *word, int32_t count) {
     leave_table(bucket);
 }
 
-void thread_set_stop_handler(UNUSED void (*handler)(void)) {
+void thread_set_stop_handler(UNUSED void (*handler)(void *context)) {
+}
+
+void thread_expect_stops(UNUSED void *context) {
+}
+
+/* No library is built for Windows. */
+void thread_become_guest(void) {
+    UNREACHABLE();
 }
 
 StopTarget thread_allow_stops(void) {

@@ -1,0 +1,9 @@
+#include "platform/calendar.h"
+
+#include "platform/windows/stops.h"
+
+int64_t calendar_now(void) {
+    FILETIME now;
+    GetSystemTimePreciseAsFileTime(&now);
+    return (int64_t)((uint64_t)now.dwHighDateTime << 32 | now.dwLowDateTime);
+}
