@@ -51,12 +51,16 @@ static const struct {
     {"System.Decimal", "ToOACurrency FromOACurrency"},
     {"System.Globalization.CultureInfo", "get_CurrentCulture get_LCID"},
     {"System.Text.Encoding", "get_UTF8 GetBytes GetChars"},
-    {"System.Text.StringBuilder", ".ctor get_Capacity get_Length InternalCopy ReplaceBufferInternal"},
+    {"System.Text.StringBuilder",
+     ".ctor get_Capacity get_Length InternalCopy ReplaceBufferAnsiInternal ReplaceBufferInternal ToString"},
+    {"System.Convert", "ToInt32"},
+    {"Interop+Kernel32", "MultiByteToWideChar WideCharToMultiByte"},
     {INTEROP "ICustomMarshaler", "*"},
     {INTEROP "NativeMemory", "AllocZeroed"},
     {INTEROP "Marshal",
      "FreeBSTR FreeCoTaskMem GetDelegateForFunctionPointerInternal GetFunctionPointerForDelegateInternal "
-     "PtrToStringUni PtrToStringUTF8 SizeOf StringToCoTaskMemUni StringToCoTaskMemUTF8 ThrowExceptionForHR"},
+     "PtrToStringAnsi PtrToStringUni PtrToStringUTF8 SizeOf StringToCoTaskMemUni StringToCoTaskMemUTF8 "
+     "ThrowExceptionForHR"},
     {STUB_HELPER "StubHelpers",
      "ClearLastError DestroyCleanupList FmtClassUpdateCLRInternal FmtClassUpdateNativeInternal "
      "KeepAliveViaCleanupList LayoutDestroyNativeInternal SafeHandleAddRef SafeHandleRelease SetLastError"},

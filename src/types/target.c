@@ -71,12 +71,19 @@
     .triple = "x86_64-w64-windows-gnu", \
     .is_offered = true
 
+#define WINDOWS_ARM64 WINDOWS, ARM64, \
+    .runtime_identifier = "win-arm64", \
+    .compatible_runtimes = NAMES("win-arm64", "win", "any"), \
+    .triple = "aarch64-w64-windows-gnu", \
+    .is_offered = true
+
 /* For each runtime identifier, by rising level. */
 static const Target targets[] = {
     X64_AT_EACH_LEVEL(LINUX_X64),
     X64_AT_EACH_LEVEL(LINUX_MUSL_X64),
     ARM64_AT_EACH_LEVEL(LINUX_ARM64),
     X64_AT_EACH_LEVEL(WINDOWS_X64),
+    ARM64_AT_EACH_LEVEL(WINDOWS_ARM64),
 };
 // clang-format on
 

@@ -17,6 +17,7 @@
 #define STUB_HELPERS "System.StubHelpers.StubHelpers"
 #define ARRAY_MARSHALER "System.StubHelpers.MngdNativeArrayMarshaler"
 
+BIND_METHOD(allocate_task_memory, "System.Runtime.InteropServices.Marshal", "AllocCoTaskMem", NULL);
 BIND_FIELD(element_form_field, ARRAY_MARSHALER "+MarshalerState", "m_vt");
 
 /* Layouts are kept as long as their types. Nothing waits under the lock but the map, since the loader may run managed
@@ -132,9 +133,10 @@ static size_t data_size(const Array *array) {
 /* Four bytes hold any element that is converted. */
 void corelib_allocate_native_array(const uint8_t *state, Array **array, void **native) {
     bool is_converted = element_form(state) == FORM_NARROW_CHARACTER || element_form(state) == FORM_WIDE_BOOLEAN;
-    *native = calloc(is_converted ? (*array)->length * sizeof(int32_t) : data_size(*array), 1);
-    if (!*native)
+    size_t size = is_converted ? (*array)->length * sizeof(int32_t) : data_size(*array);
+    if (size > INT32_MAX)
         runtime_throw_fault(FAULT_OUT_OF_MEMORY);
+    *native = memset(((void *(*)(int32_t))bound_entry(&allocate_task_memory))((int32_t)size), 0, size);
 }
 
 void corelib_fill_native_array(const uint8_t *state, Array **place, void **native) {

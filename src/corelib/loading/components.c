@@ -27,7 +27,7 @@ typedef struct Component {
     Names lists[LIST_COUNT];
 } Component;
 
-typedef void ErrorWriter(const char *message);
+typedef void ErrorWriter(const void *message);
 static _Thread_local ErrorWriter *error_writer;
 
 ErrorWriter *loading_set_error_writer(ErrorWriter *writer) {
@@ -36,12 +36,22 @@ ErrorWriter *loading_set_error_writer(ErrorWriter *writer) {
     return previous;
 }
 
+/* The host's characters are UTF-16 on Windows, and UTF-8 elsewhere. They last while a local points at them. */
+static const void *host_text(Text *text) {
+    return runtime_loader.target->system == SYSTEM_WINDOWS ? (const void *)runtime_string_from_text(text)->characters
+                                                           : reflection_keep_text(text);
+}
+
 static void write_error(const char *message) {
     if (!error_writer)
         return;
+    Text text = {0};
+    text_append(&text, message);
+    const void *characters = host_text(&text);
     gc_enter_native();
-    error_writer(message);
+    error_writer(characters);
     gc_leave_native();
+    gc_keep_alive(characters);
 }
 
 static void add_path(Component *component, PathList list, const char *path) {
@@ -144,9 +154,9 @@ int32_t loading_resolve_component(String *path, Object *receiver) {
         ARRAY_EACH (item, &component.lists[list])
             text_format(&texts[list], "%s" PATH_LIST_SEPARATOR, *item);
     arena_free(&component.arena);
-    const char *lists[LIST_COUNT];
+    const void *lists[LIST_COUNT];
     for (PathList list = LIST_ASSEMBLIES; list < LIST_COUNT; list++)
-        lists[list] = reflection_keep_text(&texts[list]);
+        lists[list] = host_text(&texts[list]);
     void *arguments[] = {(void *)&receiver, (void *)&lists[0], (void *)&lists[1], (void *)&lists[2]};
     if (!status)
         runtime_invoke(runtime_delegate_invoke(receiver->type), arguments, NULL);

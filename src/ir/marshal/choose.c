@@ -159,7 +159,7 @@ static bool choose_character(Choice *choice) {
 }
 
 static TextEncoding default_encoding(const Choice *choice) {
-    return choice->request->is_unicode ? TEXT_UTF16 : TEXT_UTF8;
+    return choice->request->is_unicode ? TEXT_UTF16 : marshal_ansi(choice->request->module->loader);
 }
 
 static bool find_encoding(const Choice *choice, TextEncoding *encoding) {
@@ -167,18 +167,19 @@ static bool find_encoding(const Choice *choice, TextEncoding *encoding) {
         UnmanagedType type;
         TextEncoding encoding;
     } encodings[] = {
-        {UNMANAGED_LPSTR, TEXT_UTF8},
+        {UNMANAGED_LPSTR, TEXT_ANSI},
         {UNMANAGED_UTF8, TEXT_UTF8},
         {UNMANAGED_LPWSTR, TEXT_UTF16},
         {UNMANAGED_LPTSTR, TEXT_UTF16},
-        {UNMANAGED_ANSI_BSTR, TEXT_COUNTED_UTF8},
+        {UNMANAGED_ANSI_BSTR, TEXT_COUNTED_ANSI},
         {UNMANAGED_BSTR, TEXT_COUNTED_UTF16},
         {UNMANAGED_TBSTR, TEXT_COUNTED_UTF16},
     };
     *encoding = default_encoding(choice);
     for (size_t i = 0; i < COUNT_OF(encodings); i++) {
         if (encodings[i].type == choice->asked.type) {
-            *encoding = encodings[i].encoding;
+            *encoding = encodings[i].encoding == TEXT_ANSI ? marshal_ansi(choice->request->module->loader)
+                                                           : encodings[i].encoding;
             return true;
         }
     }

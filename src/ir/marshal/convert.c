@@ -143,7 +143,14 @@ void site_store_native(const Site *site, IrValue value) {
 }
 
 /* Native code frees these blocks and makes others, so they are malloc's, which is what CoTaskMem means on Unix. */
+/* Only Windows has an allocator of its own behind FreeCoTaskMem. */
 void site_allocate(const Site *site, IrValue size) {
+    if (marshal_is_for_windows(site_loader(site))) {
+        IrValue narrow_size = CORE_CALL(site->builder, "System.Convert", "ToInt32", "Int64", size);
+        site_store_native(site, CORE_CALL(site->builder, MARSHAL_API, "AllocCoTaskMem", NULL, narrow_size));
+        emit_clear_bytes(site->builder, site_load_native(site), size);
+        return;
+    }
     site_store_native(site,
                       CORE_CALL(site->builder, INTEROP_NAMESPACE ".NativeMemory", "AllocZeroed", "UIntPtr", size));
 }

@@ -186,13 +186,24 @@ static Site first_element(const Site *site, IrValue block) {
 }
 
 /* Characters are converted together, as text, since some take several bytes. */
-static void transcode(IrBuilder *builder, const char *name, const char *parameters, IrValue source, IrValue count,
-                      IrValue destination, IrValue capacity) {
+static void transcode(IrBuilder *builder, bool is_to_native, IrValue source, IrValue count, IrValue destination,
+                      IrValue capacity) {
     Loader *loader = type_loader(builder->function->method->owner);
-    IrValue arguments[] = {emit_core_call(builder, "System.Text.Encoding", "get_UTF8", NULL, NULL), source,
-                           ir_unary(builder, IR_TRUNCATE, IR_INT32, count), destination,
-                           ir_unary(builder, IR_TRUNCATE, IR_INT32, capacity)};
-    ir_call_virtual(builder, stub_core_method(loader, "System.Text.Encoding", name, parameters), arguments, 0);
+    count = ir_unary(builder, IR_TRUNCATE, IR_INT32, count);
+    capacity = ir_unary(builder, IR_TRUNCATE, IR_INT32, capacity);
+    if (marshal_is_for_windows(loader)) {
+        /* The system's code page, with no flags; only the first function takes the last two. */
+        IrValue zero = ir_int32(builder->function, 0), null = ir_int64(builder->function, 0);
+        CORE_CALL(builder, "Interop+Kernel32", is_to_native ? "WideCharToMultiByte" : "MultiByteToWideChar", NULL, zero,
+                  zero, ir_reinterpret(builder, IR_INT64, source), count,
+                  ir_reinterpret(builder, IR_INT64, destination), capacity, null, null);
+        return;
+    }
+    IrValue arguments[] = {emit_core_call(builder, "System.Text.Encoding", "get_UTF8", NULL, NULL), source, count,
+                           destination, capacity};
+    Method *method = stub_core_method(loader, "System.Text.Encoding", is_to_native ? "GetBytes" : "GetChars",
+                                      is_to_native ? "Char*,Int32,Byte*,Int32" : "Byte*,Int32,Char*,Int32");
+    ir_call_virtual(builder, method, arguments, 0);
 }
 
 static IrValue size_of_elements(const Site *site, IrValue count) {
@@ -207,8 +218,7 @@ static void elements_to_native(const Site *site, IrValue block, IrValue count) {
     if (first.marshalling->kind == MARSHAL_BLITTABLE)
         emit_copy_bytes(site->builder, block, first.managed, size_of_elements(site, count));
     else if (first.marshalling->kind == MARSHAL_NARROW_CHARACTER)
-        transcode(site->builder, "GetBytes", "Char*,Int32,Byte*,Int32", first.managed, count, block,
-                  size_of_elements(site, count));
+        transcode(site->builder, true, first.managed, count, block, size_of_elements(site, count));
     else
         convert_each(&first, count, convert_to_native);
 }
@@ -218,7 +228,7 @@ static void elements_to_managed(const Site *site, IrValue block, IrValue count) 
     if (first.marshalling->kind == MARSHAL_BLITTABLE)
         emit_copy_bytes(site->builder, first.managed, block, size_of_elements(site, count));
     else if (first.marshalling->kind == MARSHAL_NARROW_CHARACTER)
-        transcode(site->builder, "GetChars", "Byte*,Int32,Char*,Int32", block, count, first.managed, count);
+        transcode(site->builder, false, block, count, first.managed, count);
     else
         convert_each(&first, count, convert_to_managed);
 }

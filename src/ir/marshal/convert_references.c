@@ -213,7 +213,7 @@ static uint32_t as_any_state_size(Loader *loader) {
 static void as_any_to_native(const Site *site) {
     IrBuilder *builder = site->builder;
     int32_t flags = (site->plan->is_in ? AS_ANY_IN : 0) | (site->plan->is_out ? AS_ANY_OUT : 0) |
-                    (site->marshalling->encoding == TEXT_UTF8 ? AS_ANY_ANSI : 0);
+                    (site->marshalling->encoding == TEXT_UTF16 ? 0 : AS_ANY_ANSI);
     CORE_CALL(builder, AS_ANY, ".ctor", NULL, site->state,
               ir_offset(builder, site->state, as_any_size(site_loader(site))));
     site_store_native(site, CORE_CALL(builder, AS_ANY, "ConvertToNative", NULL, site->state, site_load_managed(site),

@@ -6,9 +6,9 @@
 /* CoreLib's converter wants room for one more unit than there is, and for two terminators after that. */
 enum { LONGEST_LENT_STRING = 84, LENT_BUFFER_SIZE = (LONGEST_LENT_STRING + 1) * WIDEST_UTF8_UNIT + 3 };
 
-/* For best fit and for throwing, which mean nothing to UTF-8. */
-static IrValue no_flags(const Site *site) {
-    return ir_int32(site->builder->function, 0);
+/* A character that a code page lacks becomes the nearest that it has. */
+static IrValue best_fit(const Site *site) {
+    return ir_int32(site->builder->function, 1);
 }
 
 static bool is_wide(const Site *site) {
@@ -20,10 +20,13 @@ static IrValue allocate_string(const Site *site, IrValue string) {
     switch (site->marshalling->encoding) {
     case TEXT_UTF8:
         return CORE_CALL(builder, MARSHAL_API, "StringToCoTaskMemUTF8", NULL, string);
+    case TEXT_ANSI:
+        return CORE_CALL(builder, STUB_HELPER("CSTRMarshaler"), "ConvertToNative", NULL, best_fit(site), string,
+                         ir_int64(builder->function, 0));
     case TEXT_UTF16:
         return CORE_CALL(builder, MARSHAL_API, "StringToCoTaskMemUni", NULL, string);
-    case TEXT_COUNTED_UTF8:
-        return CORE_CALL(builder, STUB_HELPER("AnsiBSTRMarshaler"), "ConvertToNative", NULL, no_flags(site), string);
+    case TEXT_COUNTED_ANSI:
+        return CORE_CALL(builder, STUB_HELPER("AnsiBSTRMarshaler"), "ConvertToNative", NULL, best_fit(site), string);
     case TEXT_COUNTED_UTF16:
         return CORE_CALL(builder, STUB_HELPER("BSTRMarshaler"), "ConvertToNative", NULL, string,
                          ir_int64(builder->function, 0));
@@ -36,17 +39,21 @@ static void string_to_native(const Site *site) {
 }
 
 static void string_to_managed(const Site *site) {
+    static const char *const readers[] = {[TEXT_UTF8] = "PtrToStringUTF8",
+                                          [TEXT_ANSI] = "PtrToStringAnsi",
+                                          [TEXT_UTF16] = "PtrToStringUni",
+                                          [TEXT_COUNTED_ANSI] = "PtrToStringAnsi"};
     IrValue native = site_load_native(site);
     if (site->marshalling->encoding == TEXT_COUNTED_UTF16)
         site_store_managed(site,
                            CORE_CALL(site->builder, STUB_HELPER("BSTRMarshaler"), "ConvertToManaged", NULL, native));
     else
-        site_store_managed(site, CORE_CALL(site->builder, MARSHAL_API,
-                                           is_wide(site) ? "PtrToStringUni" : "PtrToStringUTF8", "IntPtr", native));
+        site_store_managed(
+            site, CORE_CALL(site->builder, MARSHAL_API, readers[site->marshalling->encoding], "IntPtr", native));
 }
 
 static void release_string(const Site *site) {
-    if (site->marshalling->encoding >= TEXT_COUNTED_UTF8)
+    if (site->marshalling->encoding >= TEXT_COUNTED_ANSI)
         CORE_CALL(site->builder, MARSHAL_API, "FreeBSTR", NULL, site_load_native(site));
     else
         site_free(site);
@@ -62,7 +69,7 @@ static void lend_string(const Site *site) {
     IrBlock *is_null = emit_if_not_zero(builder, string);
     IrValue length = ir_load(builder, SCALAR_INT32, string, OBJECT_LENGTH_OFFSET, ALIAS_HEADER);
     IrBlock *branch = emit_if(builder, IR_LESS_OR_EQUAL, length, ir_int32(builder->function, LONGEST_LENT_STRING));
-    site_store_native(site, CORE_CALL(builder, STUB_HELPER("CSTRMarshaler"), "ConvertToNative", NULL, no_flags(site),
+    site_store_native(site, CORE_CALL(builder, STUB_HELPER("CSTRMarshaler"), "ConvertToNative", NULL, best_fit(site),
                                       string, ir_slot(builder->function, LENT_BUFFER_SIZE, 0)));
     branch = emit_else(builder, branch);
     IrValue block = allocate_string(site, string);
@@ -91,7 +98,7 @@ static void fixed_string_to_native(const Site *site) {
         CORE_CALL(site->builder, STUB_HELPER("FixedWSTRMarshaler"), "ConvertToNative", NULL, string, site->native,
                   fixed_length(site));
     else
-        CORE_CALL(site->builder, STUB_HELPER("CSTRMarshaler"), "ConvertFixedToNative", NULL, no_flags(site), string,
+        CORE_CALL(site->builder, STUB_HELPER("CSTRMarshaler"), "ConvertFixedToNative", NULL, best_fit(site), string,
                   site->native, fixed_length(site));
 }
 
@@ -134,8 +141,13 @@ static void make_builder(const Site *site) {
 static void builder_to_native(const Site *site) {
     IrBuilder *builder = site->builder;
     IrValue object = site_load_managed(site), buffer = site_load_native(site);
+    if (site->marshalling->encoding == TEXT_ANSI) {
+        IrValue text = CORE_CALL(builder, STRING_BUILDER, "ToString", "", object);
+        CORE_CALL(builder, STUB_HELPER("CSTRMarshaler"), "ConvertToNative", NULL, best_fit(site), text, buffer);
+        return;
+    }
     if (!is_wide(site)) {
-        CORE_CALL(builder, STUB_HELPER("UTF8BufferMarshaler"), "ConvertToNative", NULL, object, buffer, no_flags(site));
+        CORE_CALL(builder, STUB_HELPER("UTF8BufferMarshaler"), "ConvertToNative", NULL, object, buffer, best_fit(site));
         return;
     }
     IrValue length = CORE_CALL(builder, STRING_BUILDER, "get_Length", NULL, object);
@@ -150,6 +162,9 @@ static void builder_to_managed(const Site *site) {
     IrValue object = site_load_managed(site), buffer = site_load_native(site);
     if (is_wide(site))
         CORE_CALL(site->builder, STRING_BUILDER, "ReplaceBufferInternal", NULL, object, buffer, buffer_length(site));
+    else if (site->marshalling->encoding == TEXT_ANSI)
+        CORE_CALL(site->builder, STRING_BUILDER, "ReplaceBufferAnsiInternal", NULL, object, buffer,
+                  buffer_length(site));
     else
         CORE_CALL(site->builder, STUB_HELPER("UTF8BufferMarshaler"), "ConvertToManaged", NULL, object, buffer);
 }

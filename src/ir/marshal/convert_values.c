@@ -29,11 +29,11 @@ static void boolean_to_managed(const Site *site) {
 
 const Converter boolean_converter = {.to_native = boolean_to_native, .to_managed = boolean_to_managed};
 
-/* The two flags, for best fit and for throwing, mean nothing to UTF-8. */
+/* The two flags ask for the best fit, and for no exception. */
 static void character_to_native(const Site *site) {
-    IrValue no = ir_int32(site->builder->function, false);
+    IrFunction *function = site->builder->function;
     site_store_native(site, CORE_CALL(site->builder, STUB_HELPER("AnsiCharMarshaler"), "ConvertToNative", NULL,
-                                      site_load_managed(site), no, no));
+                                      site_load_managed(site), ir_int32(function, true), ir_int32(function, false)));
 }
 
 static void character_to_managed(const Site *site) {

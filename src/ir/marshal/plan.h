@@ -3,6 +3,7 @@
 #pragma once
 
 #include "support/array.h"
+#include "types/loader.h"
 #include "types/member.h"
 
 #define INTEROP_NAMESPACE "System.Runtime.InteropServices"
@@ -15,7 +16,7 @@ typedef enum MarshalKind {
     MARSHAL_DATE,
     MARSHAL_CURRENCY,
     MARSHAL_STRING,
-    MARSHAL_LENT_STRING,  /* UTF-8 that lasts only for the call, so it may lie on the stack */
+    MARSHAL_LENT_STRING,  /* ANSI text that lasts only for the call, so it may lie on the stack */
     MARSHAL_FIXED_STRING, /* `count` characters inside a struct */
     MARSHAL_STRING_BUILDER,
     MARSHAL_STRUCT,
@@ -37,8 +38,17 @@ typedef enum MarshalKind {
     MARSHAL_KIND_COUNT,
 } MarshalKind;
 
-/* "ANSI" is UTF-8 on Unix. A counted string is a BSTR: its size in bytes precedes it. */
-typedef enum TextEncoding { TEXT_UTF8, TEXT_UTF16, TEXT_COUNTED_UTF8, TEXT_COUNTED_UTF16 } TextEncoding;
+/* "ANSI" is the system's code page on Windows, and UTF-8 elsewhere, where TEXT_ANSI is not used. A counted string is a
+ * BSTR: its size in bytes precedes it. */
+typedef enum TextEncoding { TEXT_UTF8, TEXT_ANSI, TEXT_UTF16, TEXT_COUNTED_ANSI, TEXT_COUNTED_UTF16 } TextEncoding;
+
+static inline bool marshal_is_for_windows(const Loader *loader) {
+    return loader->target->system == SYSTEM_WINDOWS;
+}
+
+static inline TextEncoding marshal_ansi(const Loader *loader) {
+    return marshal_is_for_windows(loader) ? TEXT_ANSI : TEXT_UTF8;
+}
 
 enum { NO_SIZE_PARAMETER = -1 };
 

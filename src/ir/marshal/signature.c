@@ -2,7 +2,16 @@
 #include "ir/marshal/plan.h"
 #include "metadata/attribute.h"
 
-enum { CHAR_SET_UNICODE = 3 };
+enum { CHAR_SET_UNICODE = 3, CHAR_SET_AUTO = 4 };
+
+static bool means_unicode(const Module *module, uint32_t char_set) {
+    return char_set == CHAR_SET_UNICODE || (char_set == CHAR_SET_AUTO && marshal_is_for_windows(module->loader));
+}
+
+/* An import's flags count the character sets from one less. */
+static uint32_t char_set_of_import(uint32_t flags) {
+    return (flags & MD_PINVOKE_CHAR_SET_MASK) / MD_PINVOKE_CHAR_SET_ANSI + 1;
+}
 
 NativeCall marshal_declared_import(Method *method, const Signature *signature) {
     const MdImage *image = module_metadata(method_module(method));
@@ -15,7 +24,7 @@ NativeCall marshal_declared_import(Method *method, const Signature *signature) {
         .module = method_module(method),
         .method = method->token,
         .signature = signature,
-        .is_unicode = (flags & MD_PINVOKE_CHAR_SET_MASK) == MD_PINVOKE_CHAR_SET_UNICODE,
+        .is_unicode = means_unicode(method_module(method), char_set_of_import(flags)),
         .suppresses_transition =
             md_find_attribute(image, method->token, INTEROP_NAMESPACE, "SuppressGCTransitionAttribute"),
         .sets_last_error = flags & MD_PINVOKE_SET_LAST_ERROR,
@@ -34,7 +43,7 @@ NativeCall marshal_declared_delegate(Method *invoke, const Signature *signature)
     md_read_u32(&reader); /* the calling convention */
     MdNamedArgument argument;
     if (md_find_named_argument(reader, "CharSet", &argument))
-        call.is_unicode = md_read_u32(&argument.value) == CHAR_SET_UNICODE;
+        call.is_unicode = means_unicode(call.module, md_read_u32(&argument.value));
     if (md_find_named_argument(reader, "SetLastError", &argument))
         call.sets_last_error = md_read_u8(&argument.value);
     return call;
@@ -201,8 +210,8 @@ static bool plan_value(Planner *planner, const NativeCall *call, uint32_t positi
     }
     choose_direction(plan, md_get(module_metadata(call->module), request.subject, MD_PARAM_FLAGS));
     plan->is_pinned = can_pin(call, plan);
-    if (marshalling->kind == MARSHAL_STRING && marshalling->encoding == TEXT_UTF8 && !plan->is_byref &&
-        !call->is_callback)
+    if (marshalling->kind == MARSHAL_STRING && marshalling->encoding == marshal_ansi(call->module->loader) &&
+        !plan->is_byref && !call->is_callback)
         marshalling->kind = MARSHAL_LENT_STRING;
     return true;
 }

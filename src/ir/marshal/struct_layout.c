@@ -50,7 +50,9 @@ static uint32_t repeat_of(const Type *type, const Type *member) {
 
 static bool add_own_fields(Planner *planner, StructLayout *layout, Error *error) {
     Type *type = layout->type;
-    bool is_unicode = (type_attributes(type) & MD_TYPE_STRING_FORMAT_MASK) == MD_TYPE_UNICODE_CLASS;
+    uint32_t format = type_attributes(type) & MD_TYPE_STRING_FORMAT_MASK;
+    bool is_unicode =
+        format == MD_TYPE_UNICODE_CLASS || (format == MD_TYPE_AUTO_CLASS && marshal_is_for_windows(type_loader(type)));
     FieldList fields = type_fields(type);
     for (Field *field = fields.items; field != fields.items + fields.count; field++) {
         if (field->storage != FIELD_INSTANCE)

@@ -1,40 +1,12 @@
 /* See platform/call.h and platform/trampoline.h. */
 #include "platform/cpu.h"
 
-.macro BEGIN name
-    .section .text.\name, "ax", @progbits
-    .globl \name
-    .hidden \name
-    .type \name, @function
-    .p2align 4
-\name:
-    .cfi_startproc
-.endm
-
-.macro END name
-    .cfi_endproc
-    .size \name, . - \name
-.endm
-
-.macro ENTER_FRAME
-    stp x29, x30, [sp, #-16]!
-    mov x29, sp
-    .cfi_def_cfa x29, 16
-    .cfi_offset x29, -16
-    .cfi_offset x30, -8
-.endm
-
-/* Ends the frame with `exit`, which may be followed by more code that still has the frame. */
-.macro LEAVE_FRAME exit:vararg
-    .cfi_remember_state
-    mov sp, x29
-    ldp x29, x30, [sp], #16
-    .cfi_def_cfa sp, 0
-    .cfi_restore x29
-    .cfi_restore x30
-    \exit
-    .cfi_restore_state
-.endm
+/* The object format's BEGIN, END, ENTER_FRAME, LEAVE_FRAME, HIDE and BEGIN_BLOCK. */
+#ifdef _WIN32
+#include "platform/windows/arm64/functions.inc"
+#else
+#include "platform/arm64/elf.inc"
+#endif
 
 /* Each of these three moves a struct of registers, with `pair` as ldp or stp. */
 .macro ARGUMENTS pair, base
@@ -77,7 +49,7 @@ BEGIN \name
 1:  ARGUMENTS ldp, x11
     blr x10
     .globl \name\()_return
-    .hidden \name\()_return
+    HIDE \name\()_return
 \name\()_return:
     ldur x10, [x29, #-16]
     RESULTS stp, x10, 0
@@ -162,11 +134,7 @@ END trampoline_argument_handlers
 
 /* Never run where it lies: only its copies have data at the right distance. The caller may have read the trampoline's
  * address with a plain load, and a branch does not keep later loads behind that: so there is a barrier. */
-    .section .text.trampoline_block, "ax", @progbits
-    .globl trampoline_block
-    .hidden trampoline_block
-    .balign TRAMPOLINE_BLOCK_SIZE
-trampoline_block:
+BEGIN_BLOCK trampoline_block
     .rept TRAMPOLINE_BLOCK_SIZE / TRAMPOLINE_SIZE
 1:  dmb ishld
     adr x16, 1b
@@ -176,5 +144,3 @@ trampoline_block:
     br x17
     .balign TRAMPOLINE_SIZE
     .endr
-
-    .section .note.GNU-stack, "", @progbits
