@@ -2,11 +2,12 @@
 
 import json
 import shutil
+import sys
 from urllib.request import ProxyHandler, Request, build_opener
 
 from harness.cli import assert_prints
 from harness.publishing import dotnet_must, files_in, run_bare, serving
-from harness.shell import ROOT
+from harness.shell import ROOT, execute
 
 
 def publish_template(folder, *template, mode="none"):
@@ -52,6 +53,20 @@ def test_web_api(folder):
 
 def long_test_compiled_web_api(folder):
     check_web_api(folder, "full")
+
+
+def test_native_library(folder):
+    dotnet_must(folder, "new", "classlib", "-n", "Sums", "--no-restore", "--no-update-check")
+    dotnet_must(folder, "add", "Sums", "package", "Kiln.Build")
+    (folder / "Sums/Class1.cs").write_text("""static class Sums {
+        [System.Runtime.InteropServices.UnmanagedCallersOnly(EntryPoint = "sums_add")]
+        static int Add(int a, int b) => AppContext.GetData("System.Globalization.Invariant") is null ? 0 : a + b;
+    }""")
+    properties = ["PublishKiln=true", "NativeLib=Shared", "KilnAot=none", "InvariantGlobalization=true"]
+    dotnet_must(folder, "publish", "Sums", "-o", "out", *(f"-p:{text}" for text in properties))
+    assert files_in(folder / "out") == ["libSums.h", "libSums.so"]
+    caller = "import ctypes, sys; print(ctypes.CDLL(sys.argv[1]).sums_add(40, 2))"
+    assert_prints(execute([sys.executable, "-c", caller, folder / "out/libSums.so"], 60), "42\n")
 
 
 def test_command_line_example(folder):
