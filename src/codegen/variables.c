@@ -18,6 +18,24 @@ static void note_use(Emitter *emitter, const IrBlock *block, IrValue value) {
         variable->needs_home = true;
 }
 
+static void note_definition(Emitter *emitter, const IrBlock *block, IrValue value) {
+    Variable *variable = &emitter->variables[value];
+    variable->defined_in = block->index + 1;
+    variable->definitions = MIN(variable->definitions + 1, 2);
+}
+
+/* LLVM builds SSA form with a copy of all reassigned variables for each branch, which in a generated method takes
+ * gigabytes. Past this product they are volatile, which keeps them out of it. */
+static void limit_promotion(Emitter *emitter) {
+    enum { MOST_VARIABLES_TIMES_BLOCKS = 8 << 20, FEWEST_VARIABLES = 64 };
+    const IrFunction *function = emitter->function;
+    uint32_t allowed = MAX(MOST_VARIABLES_TIMES_BLOCKS / function->blocks.count, FEWEST_VARIABLES), count = 0;
+    for (uint32_t i = 0; !emitter->is_optimised && i < function->values.count; i++) {
+        Variable *variable = &emitter->variables[i];
+        variable->stays_in_memory = variable->needs_home && variable->definitions > 1 && ++count > allowed;
+    }
+}
+
 static void share(Emitter *emitter, IrValue value) {
     Variable *variable = &emitter->variables[value];
     if (!variable->needs_home || variable->is_shared)
@@ -59,11 +77,12 @@ void variables_analyse(Emitter *emitter) {
                 note_use(emitter, block, instruction->operands[i]);
             if (instruction->operation == IR_LOOKUP)
                 note_use(emitter, block, context_parameter(function));
-            emitter->variables[instruction->results[0]].defined_in = block->index + 1;
-            emitter->variables[instruction->results[1]].defined_in = block->index + 1;
+            note_definition(emitter, block, instruction->results[0]);
+            note_definition(emitter, block, instruction->results[1]);
         }
     }
     share_with_filters(emitter);
+    limit_promotion(emitter);
     /* Parameters are never assigned, so their incoming values serve everywhere. */
     for (uint32_t i = 0; i < function->shape->parameter_count; i++) {
         Variable *parameter = &emitter->variables[function->parameters[i]];
@@ -159,7 +178,7 @@ void emit_assign(Emitter *emitter, IrValue destination, LLVMValueRef value) {
         return;
     value = emit_reinterpret(emitter, value, unit_type(emitter->unit, ir_value(emitter->function, destination)->type));
     if (variable->needs_home)
-        LLVMBuildStore(emitter->builder, value, home_of(emitter, destination));
+        LLVMSetVolatile(LLVMBuildStore(emitter->builder, value, home_of(emitter, destination)), variable->stays_in_memory);
     else
         variable->current = value;
 }
