@@ -1,5 +1,6 @@
 """What real applications cost to build, and how long they then take."""
 
+import re
 import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -44,8 +45,13 @@ def large_source() -> Path:
         flags: Command = ["--disable-updatecheck", "--referencepath", framework_directory()]
         text = must_succeed(["dotnet", ilspy, *flags, ilspy.parent / LARGE_LIBRARY], BUILD_SECONDS).stdout
         source.parent.mkdir(parents=True, exist_ok=True)
-        source.write_bytes(text)
+        # One of these attributes is for the compiler alone to write.
+        source.write_bytes(re.sub(rb"(?m)^\[(assembly|module): .*", b"", text))
     return source
+
+
+def library_job(source: Path, folder: Path) -> list[str]:
+    return ["-target:library", *csc_job([source], folder)]
 
 
 def run_compiler(runs: int) -> int:
@@ -55,5 +61,5 @@ def run_compiler(runs: int) -> int:
     print_heading(COLUMNS)
     with tempfile.TemporaryDirectory(prefix="kiln-bench-") as scratch:
         flags: Command = ["--profile", record_profile(CSC.locate(), CSC.job(Path(scratch)), Path(scratch))]
-        measure_application(f"`csc`, {lines} lines", CSC.locate(), flags, partial(csc_job, [source]), runs)
+        measure_application(f"`csc`, {lines} lines", CSC.locate(), flags, partial(library_job, source), runs)
     return 0
