@@ -137,7 +137,7 @@ def make_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     running = argparse.ArgumentParser(add_help=False)
     running.add_argument("-j", "--jobs", type=int, default=JOBS, help="how many to run at a time")
-    running.add_argument("-v", "--verbose", action="store_true", help="also name those that pass")
+    running.add_argument("-v", "--verbose", action="store_true", help="also name those that pass, with their times")
     running.add_argument("--framework", metavar="VERSION", help="have kiln use this patch of .NET, such as 10.0.0")
 
     command = commands.add_parser("test", parents=[running], help="run suites of tests")

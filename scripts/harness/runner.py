@@ -3,7 +3,7 @@
 import textwrap
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 
 from .shell import JOBS, Failure
@@ -17,6 +17,12 @@ class Test:
     run: Callable[[], object]  # raises Failure
 
 
+def seconds_to_pass(test: Test) -> float:
+    start = time.monotonic()
+    test.run()
+    return time.monotonic() - start
+
+
 @dataclass
 class Runner:
     jobs: int = JOBS
@@ -28,19 +34,20 @@ class Runner:
         start, failed_before = time.monotonic(), self.failed
         pool = ThreadPoolExecutor(self.jobs)
         try:
-            names = {pool.submit(test.run): test.name for test in tests}
+            names = {pool.submit(seconds_to_pass, test): test.name for test in tests}
             for future in as_completed(names):
-                self.record(names[future], future.exception())
+                self.record(names[future], future)
         finally:
             pool.shutdown(cancel_futures=True)
         passed = len(tests) - (self.failed - failed_before)
         print(f"{title}: {passed} of {len(tests)} in {time.monotonic() - start:.0f} s", flush=True)
 
-    def record(self, name: str, error: BaseException | None) -> None:
+    def record(self, name: str, result: Future[float]) -> None:
+        error = result.exception()
         if error is None:
             self.passed += 1
             if self.verbose:
-                print(f"ok   {name}", flush=True)
+                print(f"ok   {name} ({result.result():.1f} s)", flush=True)
             return
         self.failed += 1
         lines = (str(error) if isinstance(error, Failure) else repr(error)).splitlines()

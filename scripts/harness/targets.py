@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import tempfile
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -9,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 
+from . import windows
 from .dotnet import BASE_FRAMEWORK, compile_program, framework_directory, option
 from .programs import BUILD_SECONDS, PROGRAMS, RUN_SECONDS, STRESS, find_sources, require_same, run_program
 from .runner import Test
@@ -31,13 +33,26 @@ class Target:
     library_name: str = f"lib{LIBRARY}.so"
     suffix: str = ""
     line_end: bytes = b"\n"
+    prepare: Callable[[], None] = lambda: None  # comes before each run
+    abort_statuses: Sequence[int] = ()  # what it has in place of Unix's SIGABRT
 
 
 TARGETS = [
     Target("linux-x64", []),
     Target("linux-arm64", QEMU, WITHOUT_ICU, c_flags=["--target=aarch64-linux-gnu", "-fPIC", "-fsigned-char"]),
     Target("linux-musl-x64", [], WITHOUT_ICU),
-    Target("win-x64", ["/usr/lib/wine/wine64"], {**WITHOUT_ICU, "WINEDEBUG": "-all"}, suffix=".exe", line_end=b"\r\n"),
+    Target(
+        "win-x64",
+        [windows.WINE],
+        {**WITHOUT_ICU, **windows.VARIABLES},
+        c_flags=windows.LIBRARY_FLAGS,
+        library_name=f"{LIBRARY}.dll",
+        suffix=".exe",
+        line_end=b"\r\n",
+        prepare=windows.start_wine,
+        abort_statuses=windows.ABORT_STATUSES,
+    ),
+    Target("win-arm64", None, inspect=windows.inspect_arm64, suffix=".exe"),
 ]
 
 make_locks = {target.rid: threading.Lock() for target in TARGETS}
@@ -62,8 +77,10 @@ def build(target: Target, dll: Path, folder: Path, *options: str) -> Path:
 
 def run(target: Target, executable: Path, source: Path, variables: Mapping[str, str] | None = None) -> Outcome:
     assert target.runner is not None
+    target.prepare()
     outcome = run_program([*target.runner, executable], source, {**target.variables, **(variables or {})})
-    return Outcome(outcome.status, outcome.stdout.replace(target.line_end, b"\n"), outcome.stderr)
+    status = 128 + signal.SIGABRT if outcome.status in target.abort_statuses and outcome.stderr else outcome.status
+    return Outcome(status, outcome.stdout.replace(target.line_end, b"\n"), outcome.stderr)
 
 
 def compare(target: Target, source: Path, mode: str, is_stressed: bool) -> None:
@@ -166,6 +183,11 @@ def tests_of(target: Target, is_long: bool) -> list[Test]:
             tests.append(Test(f"{target.rid}: C convention ({mode})", check))
     if target.rid == "linux-arm64":
         tests.append(Test(f"{target.rid}: vector methods", partial(check_arm64_vectors, target, 1 if is_long else 13)))
+    if target.rid == "win-x64":
+        for mode in ("none", "full") if is_long else ("none",):
+            check = partial(windows.check_system, partial(build, target), ["--aot", mode])
+            tests.append(Test(f"{target.rid}: the system ({mode})", check))
+        tests.append(Test(f"{target.rid}: resources", partial(windows.check_resources, partial(build, target))))
     return tests + (long_tests(target) if is_long and target.rid != "linux-x64" else [])
 
 

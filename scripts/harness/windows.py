@@ -42,7 +42,7 @@ DEATHS = {
 }
 ABORT_STATUSES = [status for status, _, _ in DEATHS.values()]
 
-Builder = Callable[[Path, Path, Sequence[str]], Path]  # from an input, a folder and options to the executable
+Builder = Callable[..., Path]  # from an input, a folder and options to the executable
 
 start_lock = threading.Lock()
 
@@ -77,7 +77,7 @@ def check_system(build: Builder, options: Sequence[str]) -> None:
     start_wine()
     source = FIXTURES / "windows.cs"
     with tempfile.TemporaryDirectory(prefix="kiln test é☃ ") as scratch:
-        executable = build(compile_program(source), Path(scratch), options)
+        executable = build(compile_program(source), Path(scratch), *options)
         expected = Outcome(0, source.with_suffix(".txt").read_bytes(), b"")
         require_same(expected, with_line_feeds(run_program([WINE, executable], source, VARIABLES)))
         for way, (status, *phrases) in DEATHS.items():
@@ -105,7 +105,7 @@ def check_resources(build: Builder) -> None:
     with tempfile.TemporaryDirectory(prefix="kiln-test-") as scratch:
         project = Path(shutil.copytree(FIXTURES / "windowed", Path(scratch) / "project"))
         (project / "dot.ico").write_bytes(icon_of_one_pixel())
-        executable = build(project / "windowed.csproj", Path(scratch), ["--aot", "none"])
+        executable = build(project / "windowed.csproj", Path(scratch), "--aot", "none")
         require("IMAGE_SUBSYSTEM_WINDOWS_GUI" in read_object(executable, "--file-headers"), "it opens no console")
         outcome = with_line_feeds(execute([WINE, executable], RUN_SECONDS, VARIABLES))
         require_same(Outcome(0, b"1.2.3.4 True True 1\n", b""), outcome)

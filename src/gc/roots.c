@@ -25,7 +25,7 @@ void gc_remove_roots(void *start) {
 }
 
 void *gc_allocate_roots(size_t size) {
-    _Static_assert(_Alignof(max_align_t) >= ROOT_ALIGNMENT, "malloc aligns the areas");
+    _Static_assert(2 * sizeof(void *) >= ROOT_ALIGNMENT, "malloc aligns to two words on every target");
     size = align_up(MAX(size, 1), ROOT_ALIGNMENT);
     if (size > POOL_SIZE / 4) {
         void *area = memory_allocate(size);

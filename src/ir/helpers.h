@@ -28,7 +28,7 @@
     X(CUSTOM_MARSHALER,   runtime_custom_marshaler,     "rllr")  /* its Type, its GetInstance or null, and a cookie */
 // clang-format on
 
-enum { IR_CALLBACK_FRAME_SIZE = 304 };
+enum { IR_CALLBACK_FRAME_SIZE = 320 };
 
 #define AS_ENUM(id, ...) HELPER_##id,
 typedef enum IrHelper { IR_HELPERS(AS_ENUM) IR_HELPER_COUNT } IrHelper;

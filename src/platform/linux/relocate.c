@@ -3,6 +3,7 @@
 #include "platform/cpu.h"
 #include "platform/linux/own_image.h"
 
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #include "platform/calendar.h"
 
-#include "platform/windows/stops.h"
+#include "platform/windows/win32.h"
 
 int64_t calendar_now(void) {
     FILETIME now;
