@@ -30,8 +30,8 @@ GLIBC_FILES := libc.so.6 libm.so.6 libc_nonshared.a libm.a libgcc_eh.a
 include targets/$(RID).mk
 
 # Under these folders, each subfolder is for one system or processor.
-FOREIGN := $(filter-out %/$(SYSTEM)/ %/$(PROCESSOR)/,$(wildcard src/platform/*/ src/platform/windows/*/ \
-    src/interp/vector/*/ src/*/windows/))
+FOREIGN := $(filter-out %/$(SYSTEM)/ %/$(PROCESSOR)/ $(if $(filter-out windows,$(SYSTEM)),%/unix/), \
+    $(wildcard src/platform/*/ src/platform/windows/*/ src/interp/vector/*/ src/*/windows/))
 FOREIGN := $(filter-out $(EXTRA_FOLDERS),$(filter %/,$(FOREIGN)))
 sources = $(filter-out $(addsuffix %,$(FOREIGN)) $(EXCLUDED_SOURCES), \
     $(sort $(shell find $(addprefix src/,$(1)) -name '*.c' -o -name '*.S' 2>/dev/null)))

@@ -31,7 +31,7 @@ LINT_SECONDS = 900
 
 
 def project_files() -> list[Path]:
-    folders = [ROOT / name for name in ("src", "tests", "scripts", "packaging", ".ci")]
+    folders = [ROOT / name for name in ("src", "tests", "scripts", "packaging", "tools", ".ci")]
     return sorted(path for folder in folders for path in folder.rglob("*") if path.is_file())
 
 
@@ -70,7 +70,9 @@ def compiler_flags(*settings: str) -> list[str]:
 
 
 def flags_for(path: Path) -> list[str]:
-    """A file in a folder for Windows needs that system's headers."""
+    """A file in a folder for Windows or macOS needs that system's headers."""
+    if "macos" in path.parts:
+        return compiler_flags("RID=osx-arm64")
     if "windows" not in path.parts:
         return compiler_flags()
     return compiler_flags("RID=win-arm64" if "arm64" in path.parts else "RID=win-x64")

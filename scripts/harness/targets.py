@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 
-from . import windows
+from . import macos, windows
 from .dotnet import BASE_FRAMEWORK, compile_program, framework_directory, option
 from .programs import BUILD_SECONDS, PROGRAMS, RUN_SECONDS, STRESS, find_sources, require_same, run_program
 from .runner import Test
@@ -53,6 +53,7 @@ TARGETS = [
         abort_statuses=windows.ABORT_STATUSES,
     ),
     Target("win-arm64", None, inspect=windows.inspect_arm64, suffix=".exe"),
+    Target("osx-arm64", None, inspect=macos.inspect_arm64),
 ]
 
 make_locks = {target.rid: threading.Lock() for target in TARGETS}

@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from .dotnet import compile_program
+from .objects import read_object, require
 from .programs import BUILD_SECONDS, RUN_SECONDS, require_same, run_program
 from .shell import BUILD, KILN, ROOT, Command, Failure, Outcome, execute, must_succeed
 
@@ -84,15 +85,6 @@ def check_system(build: Builder, options: Sequence[str]) -> None:
             outcome = execute([WINE, executable, way], RUN_SECONDS, VARIABLES)
             if outcome.status != status or not all(phrase in outcome.text for phrase in phrases):
                 raise Failure(f"{way}: expected {status} and {phrases}, got {outcome.status}\n{outcome.text}")
-
-
-def read_object(executable: Path, option: str) -> str:
-    return must_succeed(["llvm-readobj-19", option, executable], BUILD_SECONDS).stdout.decode()
-
-
-def require(holds: object, claim: str) -> None:
-    if not holds:
-        raise Failure(f"it is not so that {claim}")
 
 
 def icon_of_one_pixel() -> bytes:

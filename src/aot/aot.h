@@ -60,8 +60,8 @@ typedef struct AotOptions {
     bool debug_information;
     bool keeps_variables; /* with that: the methods that have a PDB are not optimised, and a debugger sees everything */
     const char *symbols_directory; /* takes the debug information, by build ID; or NULL */
-    bool links_statically; /* so that the executable needs no shared library */
-    const char *sysroot;   /* holds the C library to link against, or is NULL */
+    bool links_statically;         /* so that the executable needs no shared library */
+    const char *sysroot;           /* holds the C library to link against, or is NULL */
     bool use_cache;
     uint32_t jobs;
     AotCrashes *crashes; /* may be NULL */

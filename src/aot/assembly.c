@@ -17,9 +17,13 @@ typedef struct Format {
     const char *sections[SECTION_COUNT];
     const char *hiding;        /* the directive that keeps a global inside the executable; NULL when all stay there */
     const char *position_ends; /* defines them, unless the linker does */
+    const char *prefix;        /* of every symbol that C can name */
+    const char *page_forms[2][2]; /* what goes around a symbol, for its page and for its offset there */
 } Format;
 
 // clang-format off
+#define PLAIN_SYMBOLS .prefix = "", .page_forms = {{"", ""}, {":lo12:", ""}}
+
 static const Format formats[] = {
     [OBJECT_ELF] = {
         .sections = {
@@ -33,6 +37,7 @@ static const Format formats[] = {
         },
         .hiding = ".hidden",
         .position_ends = "",
+        PLAIN_SYMBOLS,
     },
     [OBJECT_COFF] = {
         .sections = {
@@ -46,37 +51,66 @@ static const Format formats[] = {
         },
         .position_ends = ".section .rdata$" IMAGE_POSITIONS_SECTION "_a,\"dr\"\n.balign 4\n" POSITIONS_START ":\n"
                          ".section .rdata$" IMAGE_POSITIONS_SECTION "_z,\"dr\"\n.balign 4\n" POSITIONS_STOP ":\n",
+        PLAIN_SYMBOLS,
+    },
+    [OBJECT_MACH_O] = {
+        .sections = {
+            [SECTION_CODE] = ".text",
+            [SECTION_CONSTANTS] = ".section __TEXT,__const",
+            [SECTION_FILES] = ".section __TEXT,kiln_files",
+            [SECTION_CONTENTS] = ".section __TEXT," CONTENTS_SECTION,
+            [SECTION_DATA] = ".section __DATA,__data",
+            [SECTION_ROOTS] = ".section __DATA,__data_roots",
+            [SECTION_ZEROS] = ".section __DATA,__bss,zerofill",
+        },
+        .hiding = ".private_extern",
+        .position_ends = ".set _" POSITIONS_START ",section$start$__TEXT$" IMAGE_POSITIONS_SECTION "\n"
+                         ".set _" POSITIONS_STOP ",section$end$__TEXT$" IMAGE_POSITIONS_SECTION "\n",
+        .prefix = "_",
+        .page_forms = {{"", "@PAGE"}, {"", "@PAGEOFF"}},
     },
 };
 // clang-format on
 
-static void export(Assembly *assembly, Section section, const char *symbol) {
-    const char *hiding = formats[assembly->target->object_format].hiding;
-    text_format(&assembly->sections[section], ".globl \"%s\"\n", symbol);
-    if (hiding)
-        text_format(&assembly->sections[section], "%s \"%s\"\n", hiding, symbol);
+/* Begins a symbol that the assembler keeps to itself, except in Mach-O, where "L" does. */
+#define LOCAL_MARK ".L"
+
+static const char *spell(Assembly *assembly, const char *symbol) {
+    const Format *format = &formats[assembly->target->object_format];
+    if (!*format->prefix)
+        return symbol;
+    bool is_local = !strncmp(symbol, LOCAL_MARK, strlen(LOCAL_MARK));
+    return arena_format(&assembly->arena, "%s%s", is_local ? "L" : format->prefix, symbol);
 }
 
-static void label(Text *text, const char *symbol, size_t alignment) {
+static void export(Assembly *assembly, Section section, const char *symbol) {
+    const char *hiding = formats[assembly->target->object_format].hiding;
+    text_format(&assembly->sections[section], ".globl \"%s\"\n", spell(assembly, symbol));
+    if (hiding)
+        text_format(&assembly->sections[section], "%s \"%s\"\n", hiding, spell(assembly, symbol));
+}
+
+static void label(Assembly *assembly, Section section, const char *symbol, size_t alignment) {
     if (alignment > 1)
-        text_format(text, ".balign %zu\n", alignment);
-    text_format(text, "\"%s\":\n", symbol);
+        text_format(&assembly->sections[section], ".balign %zu\n", alignment);
+    text_format(&assembly->sections[section], "\"%s\":\n", spell(assembly, symbol));
 }
 
 void assembly_define(Assembly *assembly, Section section, const char *symbol, size_t alignment) {
     export(assembly, section, symbol);
-    label(&assembly->sections[section], symbol, alignment);
+    label(assembly, section, symbol, alignment);
 }
 
 const char *assembly_define_local(Assembly *assembly, Section section, size_t alignment) {
-    const char *symbol = arena_format(&assembly->arena, ".L%u", assembly->label_count++);
-    label(&assembly->sections[section], symbol, alignment);
+    const char *symbol = arena_format(&assembly->arena, LOCAL_MARK "%u", assembly->label_count++);
+    label(assembly, section, symbol, alignment);
     return symbol;
 }
 
 void assembly_define_alias(Assembly *assembly, const char *symbol, const char *target, size_t addend) {
     export(assembly, SECTION_ZEROS, symbol);
-    text_format(&assembly->sections[SECTION_ZEROS], ".set \"%s\",\"%s\"+%zu\n", symbol, target, addend);
+    text_format(&assembly->sections[SECTION_ZEROS], ".set \"%s\",\"%s\"+%zu\n", spell(assembly, symbol),
+                spell(assembly, target), addend);
 }
 
 /* Paths and names come from the user, so nothing in them may end the quotation. */
@@ -121,9 +155,14 @@ void assembly_pointer(Assembly *assembly, const char *symbol, size_t addend) {
     if (!symbol)
         text_append(text, ".quad 0\n");
     else if (addend)
-        text_format(text, ".quad \"%s\"+%zu\n", symbol, addend);
+        text_format(text, ".quad \"%s\"+%zu\n", spell(assembly, symbol), addend);
     else
-        text_format(text, ".quad \"%s\"\n", symbol);
+        text_format(text, ".quad \"%s\"\n", spell(assembly, symbol));
+}
+
+void assembly_weak_pointer(Assembly *assembly, const char *symbol) {
+    text_format(&assembly->sections[SECTION_DATA], ".weak \"%s\"\n", symbol);
+    assembly_pointer(assembly, symbol, 0);
 }
 
 void assembly_relative(Assembly *assembly, const char *symbol, size_t addend) {
@@ -131,7 +170,7 @@ void assembly_relative(Assembly *assembly, const char *symbol, size_t addend) {
 }
 
 void assembly_relative_in(Assembly *assembly, Section section, const char *symbol, size_t addend) {
-    text_format(&assembly->sections[section], ".long \"%s\"+%zu-.\n", symbol, addend);
+    text_format(&assembly->sections[section], ".long \"%s\"+%zu-.\n", spell(assembly, symbol), addend);
 }
 
 void assembly_struct(Assembly *assembly, const void *data, size_t size, const Pointer *pointers, size_t pointer_count) {
@@ -155,11 +194,14 @@ const char *assembly_string(Assembly *assembly, const char *text) {
 
 void assembly_stub_with_address(Assembly *assembly, const char *symbol, const char *target) {
     Text *code = &assembly->sections[SECTION_CODE];
+    const char *const(*forms)[2] = formats[assembly->target->object_format].page_forms;
+    symbol = spell(assembly, symbol);
+    target = spell(assembly, target);
     if (assembly->target->processor == PROCESSOR_X64)
         text_format(code, "leaq \"%s\"(%%rip),%%%s\njmp %s\n", symbol, x64_scratch, target);
     else
-        text_format(code, "adrp %s,\"%s\"\nadd %s,%s,:lo12:\"%s\"\nb %s\n", arm64_scratch, symbol, arm64_scratch,
-                    arm64_scratch, symbol, target);
+        text_format(code, "adrp %1$s,%2$s\"%3$s\"%4$s\nadd %1$s,%1$s,%5$s\"%3$s\"%6$s\nb %7$s\n", arm64_scratch,
+                    forms[0][0], symbol, forms[0][1], forms[1][0], forms[1][1], target);
 }
 
 void assembly_stub_with_number(Assembly *assembly, uint16_t number, const char *target) {
@@ -167,13 +209,13 @@ void assembly_stub_with_number(Assembly *assembly, uint16_t number, const char *
     if (assembly->target->processor == PROCESSOR_X64)
         text_format(code, "movl $%u,%%%sd\njmp %s\n", number, x64_scratch, target);
     else
-        text_format(code, "mov %s,#%u\nb %s\n", arm64_scratch, number, target);
+        text_format(code, "mov %s,#%u\nb %s\n", arm64_scratch, number, spell(assembly, target));
 }
 
 void assembly_export(Assembly *assembly, const char *symbol, const char *target) {
     Text *code = &assembly->sections[SECTION_CODE];
     text_format(code, ".globl %s\n.type %s,@function\n", symbol, symbol);
-    label(code, symbol, sizeof(uint64_t));
+    label(assembly, SECTION_CODE, symbol, sizeof(uint64_t));
     text_format(code, "%s \"%s\"\n.size %s,.-%s\n", assembly->target->processor == PROCESSOR_X64 ? "jmp" : "b", target,
                 symbol, symbol);
 }

@@ -48,6 +48,8 @@ void assembly_file(Assembly *assembly, const char *path);
 /* A Python file that gdb runs when it loads the program, if it trusts the folder. */
 void assembly_gdb_script(Assembly *assembly, const char *path);
 void assembly_pointer(Assembly *assembly, const char *symbol, size_t addend);
+/* Null unless the link has the symbol anyway. Only for ELF. */
+void assembly_weak_pointer(Assembly *assembly, const char *symbol);
 /* A Relative of runtime/image_format.h, among the constants. */
 void assembly_relative(Assembly *assembly, const char *symbol, size_t addend);
 void assembly_relative_in(Assembly *assembly, Section section, const char *symbol, size_t addend);

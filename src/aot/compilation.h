@@ -40,7 +40,7 @@ typedef struct Compilation {
     Cache *cache;
     AssemblyList assemblies;
     bool may_lack_members; /* as in Program */
-    Exports exports; /* none in an executable */
+    Exports exports;       /* none in an executable */
     LinkedImports imports;
     Debugging debugging;
     Guide guide;

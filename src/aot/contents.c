@@ -38,6 +38,12 @@ static ContentKind kind_of_section(const char *name) {
         {COFF_FILES_SECTION, CONTENT_OTHER},
         {".rdata", CONTENT_CONSTANTS},
         {".pdata", CONTENT_UNWINDING},
+        {"__text", CONTENT_RUNTIME},
+        {"__data*", CONTENT_DATA},
+        {"__c[os]*", CONTENT_CONSTANTS},
+        {"__unwind_info", CONTENT_UNWINDING},
+        {"__eh_frame", CONTENT_UNWINDING},
+        {"__gcc_except_tab", CONTENT_UNWINDING},
         {".text*", CONTENT_RUNTIME},
         {".data*", CONTENT_DATA},
         {".rodata*", CONTENT_CONSTANTS},
@@ -134,12 +140,39 @@ static void read_elf_sections(Reading *reading) {
             add_section(reading, name_at(names, section.sh_name), section.sh_offset, section.sh_size);
 }
 
+/* Mach-O's header is followed by its commands, and that of a segment by its sections. */
+static void read_mach_o_sections(Reading *reading) {
+    enum { HEADER_SIZE = 32, SEGMENT = 0x19, SEGMENT_SIZE = 72 };
+    struct {
+        uint32_t kind, size;
+    } command;
+    struct {
+        char name[16], segment[16];
+        uint64_t address, size;
+        uint32_t offset, others[7];
+    } section;
+    if (!copy_out(reading->file, 0, &command, sizeof command) || command.kind != 0xFEEDFACF)
+        return;
+    /* The segments come first. */
+    for (uint64_t at = HEADER_SIZE;
+         copy_out(reading->file, at, &command, sizeof command) && command.kind == SEGMENT && command.size;
+         at += command.size) {
+        Bytes table = md_slice(reading->file, at, command.size);
+        for (size_t next = SEGMENT_SIZE; copy_out(table, next, &section, sizeof section); next += sizeof section)
+            if (section.offset)
+                add_section(reading, arena_format(reading->arena, "%.*s", (int)sizeof section.name, section.name),
+                            section.offset, section.size);
+    }
+}
+
 bool contents_read(Bytes executable, Arena *arena, Contents *contents, Error *error) {
     *contents = (Contents){0};
     Reading reading = {executable, arena, contents, .unexplained[CONTENT_OTHER] = executable.size};
     read_elf_sections(&reading);
     if (!reading.table.data)
         read_pe_sections(&reading);
+    if (!reading.table.data)
+        read_mach_o_sections(&reading);
     if (!reading.table.data)
         return error_set(error, ERROR_BAD_IMAGE, "it is not an executable that this kiln has built");
     if (!read_rows(&reading, reading.table))

@@ -1,6 +1,7 @@
 /* Writes the tables of runtime/image_format.h, and the literals, stubs and lookups that they index. */
 #include "aot/image.h"
 
+#include "aot/linker.h"
 #include "aot/rarely_run.h"
 #include "metadata/body.h"
 #include "platform/file.h"
@@ -231,6 +232,8 @@ static bool write_assembly(ImageWriter *writer, Error *error) {
         return false;
     write_exports(writer);
     const AotOptions *options = writer->compilation->options;
+    if (options->links_statically)
+        link_write_static_imports(writer->compilation, &writer->assembly);
     if (options->debug_information && writer->compilation->target->object_format == OBJECT_ELF)
         assembly_gdb_script(&writer->assembly, path_join(writer->arena, options->library_directory, "kiln-gdb.py"));
     image_write_contents(writer, end_of_code);

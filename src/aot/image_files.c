@@ -168,7 +168,7 @@ static const char *write_native_libraries(ImageWriter *writer, uint32_t *count, 
         NativeLibrary library = {0};
         bool is_stored = writer->compilation->options->trimming != AOT_TRIM_FULL &&
                          imports(writer->compilation->loader.loader.corelib, stem);
-        bool is_loose = file->is_framework && writer->compilation->target->system == SYSTEM_WINDOWS;
+        bool is_loose = file->is_framework && writer->compilation->target->system != SYSTEM_LINUX;
         if (is_loose)
             ARRAY_PUSH(&writer->compilation->arena, &writer->compilation->loose_shims, *file);
         if (file->is_framework && !is_loose && !writer->compilation->options->links_statically &&

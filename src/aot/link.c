@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-static const Linker *const linkers[] = {[SYSTEM_LINUX] = &linux_linker, [SYSTEM_WINDOWS] = &windows_linker};
+static const Linker *const linkers[] = {
+    [SYSTEM_LINUX] = &linux_linker, [SYSTEM_WINDOWS] = &windows_linker, [SYSTEM_MACOS] = &macos_linker};
 
 const char *link_program(Compilation *compilation, const char *name) {
     const char *carried =
@@ -67,8 +68,8 @@ static bool write_output(Link *link, Error *error) {
         return false;
     if (compilation->options->product == AOT_STATIC_LIBRARY)
         return link_archive(link, error);
-    return linkers[compilation->target->system]->prepare(link, error) && link_run(link, error) &&
-           (!compilation->options->symbols_directory || link_split_symbols(link, error));
+    const Linker *linker = linkers[compilation->target->system];
+    return linker->prepare(link, error) && link_run(link, error) && (!linker->finish || linker->finish(link, error));
 }
 
 bool link_executable(Compilation *compilation, Error *error) {

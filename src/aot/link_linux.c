@@ -56,7 +56,7 @@ static void add_if_present(Link *link, const char *name) {
 static void add_shared_glibc(Link *link) {
     /* Before 2.34, these were apart. */
     if (link->compilation->options->sysroot) {
-        LINK_ADD(link, "--wrap=stat", "--wrap=lstat", "--wrap=fstat");
+        LINK_ADD(link, "--undefined=__wrap_stat", "--wrap=stat", "--wrap=lstat", "--wrap=fstat");
         add_if_present(link, "libpthread.so.0");
         add_if_present(link, "libdl.so.2");
     }
@@ -119,4 +119,8 @@ static bool prepare(Link *link, Error *error) {
     return true;
 }
 
-const Linker linux_linker = {check, prepare};
+static bool finish(const Link *link, Error *error) {
+    return !link->compilation->options->symbols_directory || link_split_symbols(link, error);
+}
+
+const Linker linux_linker = {check, prepare, finish};

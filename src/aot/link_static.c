@@ -10,6 +10,7 @@
 
 #include <strings.h>
 
+#define C_NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 #define INVARIANT_SETTING "System.Globalization.Invariant"
 
 /* NULL on failure. */
@@ -55,9 +56,7 @@ static void warn_of_library(Compilation *compilation, const Module *importer, co
         warn(compilation, main_path(compilation), "GSSAPI", "Kerberos authentication will throw");
 }
 
-/* The linker passes over a name that nothing defines, and the P/Invoke then throws as it would under `dotnet`. */
-static void export_imports(Link *link, Module *module) {
-    Compilation *compilation = link->compilation;
+static void add_imports(Compilation *compilation, Module *module, Names *symbols, bool warns) {
     Error ignored;
     if (!module_open(module, &ignored))
         return;
@@ -70,14 +69,33 @@ static void export_imports(Link *link, Module *module) {
         if (!*symbol)
             symbol = md_get_string(image, method, MD_METHOD_DEF_NAME);
         if (static_loader_has(library)) {
-            LINK_ADD(link, arena_format(&compilation->arena, "--undefined=%s", symbol),
-                     arena_format(&compilation->arena, "--export-dynamic-symbol=%s", symbol));
-        } else if (!map_get(&lost, scope)) {
+            if (*symbol && !symbol[strspn(symbol, C_NAME_LETTERS)])
+                ARRAY_PUSH(&compilation->arena, symbols, symbol);
+        } else if (warns && !map_get(&lost, scope)) {
             map_put(&lost, scope, module);
             warn_of_library(compilation, module, library);
         }
     }
     map_free(&lost);
+}
+
+/* What P/Invokes name in the libraries that are linked in. */
+static Names list_imports(Compilation *compilation, bool warns) {
+    Names symbols = {0};
+    ARRAY_EACH (module, &compilation->assemblies)
+        add_imports(compilation, *module, &symbols, warns);
+    return symbols;
+}
+
+/* A name that nothing defines is null, and its P/Invoke then throws as it would under `dotnet`. */
+void link_write_static_imports(Compilation *compilation, Assembly *assembly) {
+    Names symbols = list_imports(compilation, false);
+    assembly_define(assembly, SECTION_DATA, "static_loader_imports", _Alignof(StaticImport));
+    ARRAY_EACH (symbol, &symbols) {
+        assembly_pointer(assembly, assembly_string(assembly, *symbol), 0);
+        assembly_weak_pointer(assembly, *symbol);
+    }
+    assembly_zeros(assembly, SECTION_DATA, sizeof(StaticImport));
 }
 
 bool link_add_static_shims(Link *link, Error *error) {
@@ -88,9 +106,12 @@ bool link_add_static_shims(Link *link, Error *error) {
     const char *pack = find_pack(compilation, error);
     if (!pack)
         return false;
-    LINK_ADD(link, "--wrap=dlopen", "--wrap=dlsym", "--wrap=dlerror", "--wrap=dlclose", "--hash-style=sysv");
-    ARRAY_EACH (module, &compilation->assemblies)
-        export_imports(link, *module);
+    /* libc's dlopen is weak, so a wrapper alone would fetch nothing from the runtime's archive. */
+    LINK_ADD(link, "--undefined=__wrap_dlopen", "--wrap=dlopen", "--wrap=dlsym", "--wrap=dlerror", "--wrap=dlclose");
+    /* As a pattern, a name fetches its definition if there is one, and is otherwise no error. */
+    Names symbols = list_imports(compilation, true);
+    ARRAY_EACH (symbol, &symbols)
+        LINK_ADD(link, arena_format(&compilation->arena, "--undefined-glob=%s", *symbol));
     for (size_t i = 0; i < COUNT_OF(archives); i++)
         LINK_ADD(link, arena_format(&compilation->arena, "%s/native/lib%s.a", pack, archives[i]));
     return true;

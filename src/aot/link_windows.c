@@ -59,4 +59,4 @@ static bool prepare(Link *link, Error *error) {
     return add_assembly_traits(link, error);
 }
 
-const Linker windows_linker = {check, prepare};
+const Linker windows_linker = {check, prepare, NULL};

@@ -1,6 +1,7 @@
 /* How each system's executables are linked. Private to link.c and the files named here. */
 #pragma once
 
+#include "aot/assembly.h"
 #include "aot/compilation.h"
 #include "platform/file.h"
 
@@ -39,13 +40,18 @@ MUST_USE bool link_write_header(const Link *link, Error *error);
 /* link_static.c: the two steps of a Linker, for `--static`. The first also gives the project its default settings. */
 bool link_check_static(const Link *link, Error *error);
 bool link_add_static_shims(Link *link, Error *error);
+/* Adds the table that stands in for dlsym to the image. */
+void link_write_static_imports(Compilation *compilation, Assembly *assembly);
 
 typedef struct Linker {
     /* Whether all that linking needs is there. Comes before anything is compiled. */
     bool (*check)(const Link *link, Error *error);
     /* Fills in the command. */
     bool (*prepare)(Link *link, Error *error);
+    /* Follows the command; may be NULL. */
+    bool (*finish)(const Link *link, Error *error);
 } Linker;
 
 extern const Linker linux_linker;   /* link_linux.c */
 extern const Linker windows_linker; /* link_windows.c */
+extern const Linker macos_linker;   /* link_macos.c */

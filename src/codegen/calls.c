@@ -14,8 +14,12 @@ bool marks_positions(const IrFunction *function) {
 
 /* COFF's linker sorts the parts of a section by what follows the dollar sign, and aot/assembly.c adds the ends. */
 const char *codegen_positions_section(const Target *target) {
-    return target->object_format == OBJECT_COFF ? ".rdata$" IMAGE_POSITIONS_SECTION "_m,\"dr\""
-                                                : IMAGE_POSITIONS_SECTION ",\"aR\",@progbits";
+    static const char *const sections[] = {
+        [OBJECT_ELF] = IMAGE_POSITIONS_SECTION ",\"aR\",@progbits",
+        [OBJECT_COFF] = ".rdata$" IMAGE_POSITIONS_SECTION "_m,\"dr\"",
+        [OBJECT_MACH_O] = ("__TEXT," IMAGE_POSITIONS_SECTION),
+    };
+    return sections[target->object_format];
 }
 
 static void mark_position(Emitter *emitter) {
@@ -163,6 +167,15 @@ static void tail_call(Emitter *emitter, const Shape *shape, LLVMValueRef callee,
     return_values(emitter, &call, shape->result_count != 0);
 }
 
+/* On a packed stack, a small integer has its own type. */
+static void narrow_arguments(Emitter *emitter, LLVMTypeRef function_type, LLVMValueRef *arguments) {
+    unsigned count = LLVMCountParamTypes(function_type);
+    LLVMTypeRef *types = ARENA_ARRAY(&emitter->arena, LLVMTypeRef, count);
+    LLVMGetParamTypes(function_type, types);
+    for (unsigned i = 0; i < count; i++)
+        arguments[i] = LLVMBuildTruncOrBitCast(emitter->builder, arguments[i], types[i], "");
+}
+
 static void call(Emitter *emitter, const IrInstruction *instruction) {
     Unit *unit = emitter->unit;
     const Shape *shape = instruction->shape;
@@ -183,6 +196,8 @@ static void call(Emitter *emitter, const IrInstruction *instruction) {
     if (shape->buffer)
         arguments[0] = emit_pointer(emitter, instruction->operands[0]);
     uint32_t first = unit_first_parameter(shape);
+    if (unit->options.target->packs_stack)
+        narrow_arguments(emitter, type, arguments + first);
     LLVMValueRef result =
         place_call(emitter, type, callee, arguments + first, shape->parameter_count - first, !is_native);
     if (shape->buffer == BUFFER_IN_OWN_REGISTER)

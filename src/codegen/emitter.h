@@ -12,7 +12,7 @@ typedef struct Variable {
     uint32_t offset;      /* from the FrameRecord, when it is shared */
     LLVMValueRef home;    /* the slot, or memory for the register that LLVM will promote */
     LLVMValueRef current; /* the value of a register with no home */
-    uint8_t definitions; /* counted up to 2 */
+    uint8_t definitions;  /* counted up to 2 */
     bool stays_in_memory;
 } Variable;
 

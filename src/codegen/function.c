@@ -114,6 +114,9 @@ static void emit_body(Emitter *emitter, LLVMValueRef target, const IrRegion *fil
         emitter->blocks[block->index] = block->filter_of == filter ? emit_new_block(emitter) : NULL;
 
     LLVMPositionBuilderAtEnd(emitter->builder, emitter->prologue);
+    /* Apple's compact tables cannot say this no-op, so the function keeps a row of its own, in DWARF. */
+    if (emitter->unit->options.target->object_format == OBJECT_MACH_O)
+        emit_assembly(emitter, ".cfi_escape 0", NULL);
     variables_allocate(emitter);
     emit_link_record(emitter);
     IR_EACH_BLOCK (block, function)

@@ -95,8 +95,13 @@ LLVMTypeRef unit_function_type(const Unit *unit, const Shape *shape, bool is_var
     LLVMTypeRef result =
         shape->result_count == 2 ? LLVMStructTypeInContext(unit->context, results, 2, false) : results[0];
     LLVMTypeRef *parameters = memory_allocate(shape->parameter_count * sizeof(LLVMTypeRef));
-    for (uint32_t i = 0; i < shape->parameter_count; i++)
-        parameters[i] = unit_type(unit, ir_type_of_scalar(shape->parameters[i].scalar));
+    const Target *target = unit->options.target;
+    for (uint32_t i = 0, integers = 0; i < shape->parameter_count; i++) {
+        Scalar scalar = shape->parameters[i].scalar;
+        integers += scalar != SCALAR_FLOAT32 && scalar != SCALAR_FLOAT64 && (i || !shape->buffer);
+        bool is_packed = target->packs_stack && integers > target->integer_argument_registers;
+        parameters[i] = is_packed ? unit_scalar_type(unit, scalar) : unit_type(unit, ir_type_of_scalar(scalar));
+    }
     if (shape->buffer == BUFFER_IN_OWN_REGISTER)
         parameters[0] = unit->pointer;
     uint32_t first = unit_first_parameter(shape);

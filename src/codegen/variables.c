@@ -108,8 +108,12 @@ static void receive_parameters(Emitter *emitter) {
         emitter->float_results = emit_stack_memory(emitter, unit_float_results(emitter->unit), 8);
         emit_assign(emitter, function->parameters[0], emitter->float_results);
     }
-    for (uint32_t i = first; i < function->shape->parameter_count; i++)
-        emit_assign(emitter, function->parameters[i], LLVMGetParam(emitter->target, i - first));
+    for (uint32_t i = first; i < function->shape->parameter_count; i++) {
+        LLVMValueRef value = LLVMGetParam(emitter->target, i - first);
+        Scalar scalar = function->shape->parameters[i].scalar;
+        bool is_packed = LLVMTypeOf(value) == emitter->unit->int8 || LLVMTypeOf(value) == emitter->unit->int16;
+        emit_assign(emitter, function->parameters[i], is_packed ? emit_extension(emitter, scalar, value) : value);
+    }
 }
 
 void variables_allocate(Emitter *emitter) {
@@ -178,7 +182,8 @@ void emit_assign(Emitter *emitter, IrValue destination, LLVMValueRef value) {
         return;
     value = emit_reinterpret(emitter, value, unit_type(emitter->unit, ir_value(emitter->function, destination)->type));
     if (variable->needs_home)
-        LLVMSetVolatile(LLVMBuildStore(emitter->builder, value, home_of(emitter, destination)), variable->stays_in_memory);
+        LLVMSetVolatile(LLVMBuildStore(emitter->builder, value, home_of(emitter, destination)),
+                        variable->stays_in_memory);
     else
         variable->current = value;
 }

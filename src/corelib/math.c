@@ -1,6 +1,8 @@
 /* Math and MathF are the C library's functions, as they are under `dotnet`. */
 #include "corelib/corelib.h"
 
+#include "platform/system.h"
+
 #include <math.h>
 
 #define MATH(name, function) FCALL("System.Math", name, function), FCALL("System.MathF", name, function##f)

@@ -163,12 +163,12 @@ static Waitable *require(WaitHandle handle) {
 }
 
 int32_t corelib_wait_one(WaitHandle handle, int32_t milliseconds, UNUSED int32_t is_trivial) {
-    return waitable_wait((Waitable *[]){require(handle)}, 1, WAIT_ANY, milliseconds);
+    return waitable_wait((Waitable *[]){require(handle)}, 1, WAIT_FOR_ANY, milliseconds);
 }
 
 /* The thread pool wakes its most recent sleeper, so that the others can retire. */
 int32_t corelib_wait_first(WaitHandle handle, int32_t milliseconds) {
-    return waitable_wait((Waitable *[]){require(handle)}, 1, WAIT_FIRST, milliseconds);
+    return waitable_wait((Waitable *[]){require(handle)}, 1, WAIT_FOR_FIRST, milliseconds);
 }
 
 int32_t corelib_wait_several(const WaitHandle *handles, int32_t count, int32_t waits_for_all, int32_t milliseconds) {
@@ -184,7 +184,7 @@ int32_t corelib_wait_several(const WaitHandle *handles, int32_t count, int32_t w
             if (waitables[j] == waitables[i])
                 runtime_throw_new("System.DuplicateWaitObjectException", NULL);
     }
-    return waitable_wait(waitables, (uint32_t)count, waits_for_all ? WAIT_ALL : WAIT_ANY, milliseconds);
+    return waitable_wait(waitables, (uint32_t)count, waits_for_all ? WAIT_FOR_ALL : WAIT_FOR_ANY, milliseconds);
 }
 
 int32_t corelib_signal_and_wait(WaitHandle signalled, WaitHandle awaited, int32_t milliseconds) {
@@ -204,7 +204,7 @@ int32_t corelib_signal_and_wait(WaitHandle signalled, WaitHandle awaited, int32_
                               "Attempt to release mutex not owned by caller.\n (0x80070120)");
         break;
     }
-    return waitable_wait(&waitable, 1, WAIT_ANY, milliseconds);
+    return waitable_wait(&waitable, 1, WAIT_FOR_ANY, milliseconds);
 }
 
 // clang-format off

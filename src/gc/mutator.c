@@ -161,7 +161,7 @@ void gc_resume_native(const GcNativeState *saved) {
 static void handle_suspension(Mutator *mutator, const Suspension *suspension) {
     if (mutator->defers_stop) {
         mutator->owes_stop = true;
-        thread_resume(mutator->stop_target);
+        thread_end_stop(mutator->stop_target);
         return;
     }
     mutator->suspension = suspension;
@@ -202,7 +202,7 @@ void gc_resume_world(void) {
         if (mutator != &gc_self)
             STORE_RELEASE(mutator->state, mutator->state == HELD ? NATIVE : RUNNING);
         if (mutator->suspension)
-            thread_resume(mutator->stop_target);
+            thread_end_stop(mutator->stop_target);
         mutator->suspension = NULL;
     }
     __atomic_add_fetch(&resumption_count, 1, __ATOMIC_ACQ_REL);

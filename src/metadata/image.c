@@ -78,7 +78,8 @@ static bool read_pe_headers(MdImage *image, Error *error) {
 
 /* The ReadyToRun compiler rewrites the headers, and scrambles the machine with a number for the OS. */
 static void recover_original_headers(MdImage *image, MdDirectory ready_to_run) {
-    enum { SIGNATURE = 0x525452, PLATFORM_NEUTRAL_SOURCE = 0x1, LINUX_MACHINE_MASK = 0x7B79 };
+    enum { SIGNATURE = 0x525452, PLATFORM_NEUTRAL_SOURCE = 0x1 };
+    static const uint16_t system_masks[] = {0, 0x7B79, 0x4644}; /* Windows, Linux and macOS */
     MdReader reader = md_reader(md_directory_bytes(image, ready_to_run));
     if (md_read_u32(&reader) != SIGNATURE)
         return;
@@ -90,8 +91,11 @@ static void recover_original_headers(MdImage *image, MdDirectory ready_to_run) {
     if (md_read_u32(&reader) & PLATFORM_NEUTRAL_SOURCE) {
         headers->machine = PE_MACHINE_I386;
         headers->is_pe32_plus = false;
-    } else if (headers->machine != PE_MACHINE_X64 && headers->machine != PE_MACHINE_ARM64) { /* Windows' number is 0 */
-        headers->machine ^= LINUX_MACHINE_MASK;
+    }
+    for (size_t i = 0; i < COUNT_OF(system_masks); i++) {
+        uint16_t machine = headers->machine ^ system_masks[i];
+        if (machine == PE_MACHINE_X64 || machine == PE_MACHINE_ARM64)
+            headers->machine = machine;
     }
 }
 

@@ -17,11 +17,11 @@ static uint64_t inflated_bytes;
 
 /* Debian's decoder also reads the formats of zstd 0.5 to 0.7, with code that would be a thirtieth of a small
  * executable. These definitions keep the linker from fetching it. */
-static void refuse_old_format(void) {
-    fatal("this executable is damaged");
-}
-
-#define REFUSE(name) void name(void) __attribute__((weak, alias("refuse_old_format"), visibility("hidden")))
+#define REFUSE(name)                                                        \
+    __attribute__((weak, visibility("hidden"), noreturn)) void name(void) { \
+        fatal("this executable is damaged");                                \
+    }                                                                       \
+    void name(void)
 #define REFUSE_FORMAT(version)                         \
     REFUSE(ZBUFF##version##_createDCtx);               \
     REFUSE(ZBUFF##version##_decompressContinue);       \

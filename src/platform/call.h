@@ -14,7 +14,7 @@ typedef struct CallResult {
     uint64_t floats[CALL_FLOAT_RESULTS];
 } CallResult;
 
-/* The registers that arguments travel in, each kind filled in order. The rest go on the stack, a word each. */
+/* The registers that arguments travel in, each kind filled in order. The rest go on the stack: see CALL_PACKS_STACK. */
 typedef struct CallRegisters {
     uint64_t integers[CALL_INTEGER_REGISTERS];
     uint64_t floats[CALL_FLOAT_REGISTERS];

@@ -9,6 +9,12 @@
 
 #ifdef _WIN32
 #include "platform/windows/system.h"
+#elif defined(__APPLE__)
+#include "platform/macos/system.h"
 #else
 #include "platform/linux/system.h"
+#endif
+
+#ifndef DATA_SECTION
+#define DATA_SECTION(name) name
 #endif

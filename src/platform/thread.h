@@ -50,7 +50,7 @@ void thread_wake(uint32_t *word, int32_t count);
 
 /* Stopping another thread wherever it is, which a system does in one of two ways. Either the thread soon runs
  * `handler`, with all its registers and its red zone saved on its own stack above the handler's frame, and
- * thread_request_stop gives NULL. Or the thread is suspended, and is as the Suspension says until thread_resume. */
+ * thread_request_stop gives NULL. Or the thread is suspended, and is as the Suspension says until thread_end_stop. */
 typedef uintptr_t StopTarget;
 
 typedef struct Suspension {
@@ -65,4 +65,4 @@ StopTarget thread_allow_stops(void);
  * NULL again once the thread has begun to exit. May be repeated, and undoes any blocking of the signal. */
 void thread_expect_stops(void *context);
 const Suspension *thread_request_stop(StopTarget target);
-void thread_resume(StopTarget target);
+void thread_end_stop(StopTarget target);

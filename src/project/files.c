@@ -63,7 +63,8 @@ void files_add_native_library(Project *project, const char *name, const char *pa
 }
 
 static bool is_shim(const char *name) {
-    return (starts_with(name, SHIM_PREFIX) && path_has_extension(name, ".so")) ||
+    return (starts_with(name, SHIM_PREFIX) &&
+            (path_has_extension(name, ".so") || path_has_extension(name, ".dylib"))) ||
            (starts_with(name, "System.") && path_has_extension(name, ".Native.dll"));
 }
 
@@ -132,7 +133,7 @@ static bool is_own_native_library(const char *name) {
         if (starts_with(name, runtime_prefixes[i]))
             return false;
     }
-    return path_has_extension(name, ".so") || strstr(name, ".so.");
+    return path_has_extension(name, ".so") || path_has_extension(name, ".dylib") || strstr(name, ".so.");
 }
 
 void files_add_probed(Project *project) {

@@ -5,6 +5,7 @@
  * learns what C may allocate and call, and checks that the CoreLib it was given has them all. */
 #pragma once
 
+#include "platform/system.h"
 #include "runtime/runtime.h"
 
 typedef enum BindingKind {
@@ -27,7 +28,8 @@ typedef struct Binding {
 } Binding;
 
 #define BINDING(variable, ...) \
-    static Binding variable __attribute__((used, retain, section("kiln_bindings"), aligned(8))) = {__VA_ARGS__}
+    static Binding variable    \
+        __attribute__((used, retain, section(DATA_SECTION("kiln_bindings")), aligned(8))) = {__VA_ARGS__}
 #define BIND_TYPE(variable, type_name) BINDING(variable, .kind = BINDING_TYPE, .type = (type_name))
 #define BIND_FIELD(variable, type_name, field_name) \
     BINDING(variable, .kind = BINDING_FIELD, .type = (type_name), .name = (field_name))

@@ -15,10 +15,22 @@ void runtime_call(const void *code, const Shape *shape, const uint64_t *argument
     if (has_buffer(shape))
         words[RESULT_ADDRESS_WORD] = arguments[0];
     for (uint32_t i = has_buffer(shape); i < shape->parameter_count; i++)
-        words[call_next_word(&cursor, shape->parameters[i].scalar)] = arguments[i];
-    call_send(code, (const CallRegisters *)words, words + CALL_REGISTER_WORDS, cursor.stack, result);
+        call_put(&cursor, words, shape->parameters[i].scalar, arguments[i]);
+    call_send(code, (const CallRegisters *)words, words + CALL_REGISTER_WORDS, call_stack_words(cursor), result);
     if (has_buffer(shape) && shape->buffer == BUFFER_OF_FLOAT_REGISTERS)
         memcpy((void *)arguments[0], result->floats, sizeof result->floats);
+}
+
+static uint64_t take(const IncomingCall *call, CallCursor *cursor, Scalar scalar) {
+    CallPlace place = call_next_place(cursor, scalar);
+    const uint8_t *source = place.offset < sizeof(CallRegisters)
+                                ? (const uint8_t *)&call->registers + place.offset
+                                : (const uint8_t *)call->stack + (place.offset - sizeof(CallRegisters));
+    uint64_t word = 0;
+    memcpy(&word, source, place.size);
+    if (CALL_PACKS_STACK && (scalar == SCALAR_INT8 || scalar == SCALAR_INT16))
+        return scalar == SCALAR_INT8 ? (uint64_t)(int8_t)word : (uint64_t)(int16_t)word;
+    return word;
 }
 
 void runtime_receive_arguments(const IncomingCall *call, const Shape *shape, uint64_t *arguments) {
@@ -27,8 +39,6 @@ void runtime_receive_arguments(const IncomingCall *call, const Shape *shape, uin
     if (has_buffer(shape))
         arguments[0] =
             shape->buffer == BUFFER_IN_OWN_REGISTER ? registers[RESULT_ADDRESS_WORD] : (uintptr_t)call->result.floats;
-    for (uint32_t i = has_buffer(shape); i < shape->parameter_count; i++) {
-        uint32_t word = call_next_word(&cursor, shape->parameters[i].scalar);
-        arguments[i] = word < CALL_REGISTER_WORDS ? registers[word] : call->stack[word - CALL_REGISTER_WORDS];
-    }
+    for (uint32_t i = has_buffer(shape); i < shape->parameter_count; i++)
+        arguments[i] = take(call, &cursor, shape->parameters[i].scalar);
 }

@@ -21,24 +21,46 @@ static inline uint64_t *call_result_place(CallResult *result, const Shape *shape
     return is_float ? &result->floats[position] : &result->integers[position];
 }
 
-/* Where a parameter travels, as the index of a word: those of CallRegisters come first, and then the stack's. */
+/* A parameter's place is an offset in bytes: CallRegisters comes first, and then the stack. */
 enum { CALL_REGISTER_WORDS = sizeof(CallRegisters) / sizeof(uint64_t) };
+
+typedef struct CallPlace {
+    uint32_t offset;
+    uint32_t size;
+} CallPlace;
 
 /* Zeroed at the first parameter. */
 typedef struct CallCursor {
     uint32_t integers;
     uint32_t floats;
-    uint32_t stack;
+    uint32_t stack_size;
 } CallCursor;
 
-static inline uint32_t call_next_word(CallCursor *cursor, Scalar scalar) {
+static inline CallPlace call_register_place(uint32_t index) {
+    return (CallPlace){index * sizeof(uint64_t), sizeof(uint64_t)};
+}
+
+static inline CallPlace call_next_place(CallCursor *cursor, Scalar scalar) {
     if (CALL_REGISTERS_ARE_PAIRED && cursor->integers < CALL_INTEGER_REGISTERS) {
         cursor->floats++;
-        return cursor->integers++ + (scalar_is_float(scalar) ? CALL_INTEGER_REGISTERS : 0);
+        return call_register_place(cursor->integers++ + (scalar_is_float(scalar) ? CALL_INTEGER_REGISTERS : 0));
     }
     if (scalar_is_float(scalar) && cursor->floats < CALL_FLOAT_REGISTERS)
-        return CALL_INTEGER_REGISTERS + cursor->floats++;
+        return call_register_place(CALL_INTEGER_REGISTERS + cursor->floats++);
     if (!scalar_is_float(scalar) && cursor->integers < CALL_INTEGER_REGISTERS)
-        return cursor->integers++;
-    return CALL_REGISTER_WORDS + cursor->stack++;
+        return call_register_place(cursor->integers++);
+    uint32_t size = CALL_PACKS_STACK ? scalar_size(scalar) : sizeof(uint64_t);
+    uint32_t offset = CALL_PACKS_STACK ? align_up(cursor->stack_size, size) : cursor->stack_size;
+    cursor->stack_size = offset + size;
+    return (CallPlace){sizeof(CallRegisters) + offset, size};
+}
+
+/* `words` has the registers, and then a word for each parameter. */
+static inline void call_put(CallCursor *cursor, uint64_t *words, Scalar scalar, uint64_t argument) {
+    CallPlace place = call_next_place(cursor, scalar);
+    __builtin_memcpy((uint8_t *)words + place.offset, &argument, place.size);
+}
+
+static inline size_t call_stack_words(CallCursor cursor) {
+    return (cursor.stack_size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
 }

@@ -58,7 +58,7 @@ static void *new_instantiating_entry(Method *variant) {
     const Shape *shape = entry_shape(method);
     CallCursor cursor = {0};
     for (uint32_t i = 0; i < shape->parameter_count; i++)
-        call_next_word(&cursor, shape->parameters[i].scalar);
+        call_next_place(&cursor, shape->parameters[i].scalar);
     TrampolineHandler *handler = trampoline_argument_handler(cursor.integers);
     if (!handler)
         return NULL;

@@ -109,12 +109,19 @@ static void run_exit_handlers(UNUSED void *context) {
     ((void (*)(void))bound_entry(&on_process_exit))();
 }
 
+/* Windows ends the other threads first. If one of those were collecting, and had suspended this one, it would stay so.
+ */
+static _Noreturn void end_process(int status) {
+    gc_enter_native();
+    exit(status);
+}
+
 /* Handlers run as the finalizer thread, so an exit from that thread runs none. They may change the status.
  * Any other thread that comes second waits for the end. */
 void runtime_exit(int status) {
     static uint32_t is_exiting;
     if (runtime_this_thread == runtime_finalizer_record())
-        exit(status);
+        end_process(status);
     if (__atomic_exchange_n(&is_exiting, true, __ATOMIC_ACQ_REL)) {
         gc_enter_native();
         for (;;)
@@ -122,5 +129,5 @@ void runtime_exit(int status) {
     }
     runtime.exit_code = status;
     runtime_run_on_finalizer_thread(run_exit_handlers, NULL);
-    exit(runtime.exit_code);
+    end_process(runtime.exit_code);
 }

@@ -35,10 +35,10 @@ static void leave_call(Dispatcher *dispatcher, const void *code, const ShapePara
             argument = (uintptr_t)memcpy(copy, (const void *)argument, parameters[i].copy_size);
             copy += words_of_copy(&parameters[i]);
         }
-        dispatcher->buffer[call_next_word(&cursor, parameters[i].scalar)] = argument;
+        call_put(&cursor, dispatcher->buffer, parameters[i].scalar, argument);
     }
     dispatcher->code = code;
-    dispatcher->stack_count = cursor.stack;
+    dispatcher->stack_count = call_stack_words(cursor);
 }
 
 static Dispatcher *innermost_dispatcher(void) {

@@ -227,7 +227,7 @@ void runtime_thread_start(ManagedThread *thread, size_t stack_size) {
 static bool wait_for_event(Waitable *event, int32_t milliseconds) {
     Object *observer = wait_observer();
     if (!observer)
-        return waitable_wait(&event, 1, WAIT_ANY, milliseconds) != WAIT_TIMED_OUT;
+        return waitable_wait(&event, 1, WAIT_FOR_ANY, milliseconds) != WAIT_TIMED_OUT;
     ObservedWait wait = wait_through_observer(observer, event, milliseconds);
     if (wait.failure)
         runtime_throw(wait.failure);

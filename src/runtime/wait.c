@@ -109,7 +109,7 @@ static int32_t try_take_any(const Waiter *waiter) {
 }
 
 static bool try_satisfy(Waiter *waiter) {
-    waiter->result = waiter->mode == WAIT_ALL ? try_take_all(waiter) : try_take_any(waiter);
+    waiter->result = waiter->mode == WAIT_FOR_ALL ? try_take_all(waiter) : try_take_any(waiter);
     return waiter->result != WAIT_TIMED_OUT;
 }
 
@@ -117,7 +117,7 @@ static void link_waiter(Waiter *waiter) {
     for (uint32_t i = 0; i < waiter->count; i++) {
         Waitable *waitable = waiter->waitables[i];
         WaitLink *link = &waiter->links[i];
-        WaitLink *previous = waiter->mode == WAIT_FIRST ? &waitable->ring : waitable->ring.previous;
+        WaitLink *previous = waiter->mode == WAIT_FOR_FIRST ? &waitable->ring : waitable->ring.previous;
         *link = (WaitLink){.next = previous->next, .previous = previous, .waiter = waiter};
         link->next->previous = previous->next = link;
         waitable->reference_count++;

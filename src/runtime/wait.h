@@ -29,9 +29,9 @@ bool waitable_release_mutex(Waitable *mutex);
 void waitable_abandon_mutexes(void);
 
 typedef enum WaitMode {
-    WAIT_ANY,
-    WAIT_ALL,  /* all at once, and no two the same */
-    WAIT_FIRST /* like WAIT_ANY, ahead of the threads that already wait */
+    WAIT_FOR_ANY,
+    WAIT_FOR_ALL,  /* all at once, and no two the same */
+    WAIT_FOR_FIRST /* like WAIT_FOR_ANY, ahead of the threads that already wait */
 } WaitMode;
 
 /* A result is WAIT_TIMED_OUT or an index, to which WAIT_ABANDONED may be added. */

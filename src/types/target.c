@@ -77,6 +77,17 @@
     .triple = "aarch64-w64-windows-gnu", \
     .is_offered = true
 
+#define MACOS_ARM64 ARM64, \
+    .system = SYSTEM_MACOS, \
+    .object_format = OBJECT_MACH_O, \
+    .executable_suffix = "", \
+    .packs_stack = true, \
+    .default_cpu_level = 1, \
+    .runtime_identifier = "osx-arm64", \
+    .compatible_runtimes = NAMES("osx-arm64", "osx", "unix-arm64", "unix", "any"), \
+    .triple = "arm64-apple-macosx" MACOS_OLDEST_VERSION, \
+    .is_offered = true
+
 /* For each runtime identifier, by rising level. */
 static const Target targets[] = {
     X64_AT_EACH_LEVEL(LINUX_X64),
@@ -84,6 +95,7 @@ static const Target targets[] = {
     ARM64_AT_EACH_LEVEL(LINUX_ARM64),
     X64_AT_EACH_LEVEL(WINDOWS_X64),
     ARM64_AT_EACH_LEVEL(WINDOWS_ARM64),
+    ARM64_AT_EACH_LEVEL(MACOS_ARM64),
 };
 // clang-format on
 

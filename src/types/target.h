@@ -6,9 +6,12 @@
 
 enum { TARGET_POINTER_SIZE = 8 };
 
-typedef enum TargetSystem { SYSTEM_LINUX, SYSTEM_WINDOWS } TargetSystem;
+/* That of .NET 10 itself. */
+#define MACOS_OLDEST_VERSION "14.0"
+
+typedef enum TargetSystem { SYSTEM_LINUX, SYSTEM_WINDOWS, SYSTEM_MACOS } TargetSystem;
 typedef enum TargetProcessor { PROCESSOR_X64, PROCESSOR_ARM64 } TargetProcessor;
-typedef enum ObjectFormat { OBJECT_ELF, OBJECT_COFF } ObjectFormat;
+typedef enum ObjectFormat { OBJECT_ELF, OBJECT_COFF, OBJECT_MACH_O } ObjectFormat;
 typedef enum NativeConvention {
     NATIVE_CONVENTION_SYSTEM_V,
     NATIVE_CONVENTION_AAPCS64,
@@ -36,6 +39,7 @@ typedef struct Target {
     bool has_half_vectors;    /* Vector64 */
     bool keeps_memory_order;  /* every load acquires, and every store releases */
     bool has_fencing_atomics; /* no access, even a plain one, passes an atomic update */
+    bool packs_stack;         /* Apple's variant of AAPCS64: see CALL_PACKS_STACK */
     bool uses_musl;
     bool is_offered; /* named to users */
 } Target;

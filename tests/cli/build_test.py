@@ -97,7 +97,8 @@ def test_cache_is_reused_and_follows_the_program(folder):
 def test_other_optimisation_levels_and_processors(folder):
     dll = compile_program(ROOT / "tests/programs/il/explicit_tail_calls.il")
     expected = execute(["dotnet", dll], 60).stdout.decode()
-    assert_prints(kiln("build", dll, "-o", folder / "plain", "-O0", "--cpu", "x86-64", "-g", "-j", "1"), "")
+    built = kiln("build", dll, "-o", folder / "plain", "-O0", "--cpu", "x86-64", "-g", "-j", "1")
+    assert built.status == 0 and built.text.count("warning") == 1 and "no portable PDB" in built.text, built
     assert_prints(execute([folder / "plain"], 120), expected)
     assert b"Program.Main" in (folder / "plain").read_bytes()
 

@@ -71,7 +71,7 @@ def test_gdb_steps_and_prints(folder: Path) -> None:
         prints("maybe", "5"),
         prints("letter", "233 u'é'"),
         ("step", r'Shop.Program.Sum \(numbers=int\[\] of 3 = \{...\}, title="squares", point=..., total=0x'),
-        ("next", shows_line("sum")),
+        ("frame", shows_line("sum")),
         ("next", shows_line("loop")),
         (f"break {at('add')} if i == 2", "Breakpoint"),
         ("continue", shows_line("add")),

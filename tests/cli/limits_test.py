@@ -80,9 +80,9 @@ def test_cycles(folder):
 
 def test_types_that_enclose_each_other(folder):
     dll = assemble(folder, ".class X { .class nested public Y { .class nested public Z { } } }", "ldtoken X/Y/Z pop")
-    content, rows = dll.read_bytes(), struct.pack("<4H", 8, 7, 9, 8)
+    content, rows = dll.read_bytes(), struct.pack("<4H", 7, 6, 8, 7)
     assert content.count(rows) == 1
-    dll.write_bytes(content.replace(rows, struct.pack("<4H", 8, 9, 9, 8)))
+    dll.write_bytes(content.replace(rows, struct.pack("<4H", 7, 8, 8, 7)))
     bounded("check", dll)
     assert bounded("build", dll, "--aot", "none", "--trim", "full", "-o", folder / "output").status == 0
 

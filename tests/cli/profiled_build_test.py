@@ -91,8 +91,9 @@ def test_slightly_different_counts_compile_nothing_again(folder):
         os.environ["KILN_CACHE_DIR"], cache, ignore=shutil.ignore_patterns("*.tmp"), copy_function=os.symlink
     )
     objects = []
-    for turns in "8000", "8400":
-        profile = record_profile(dll, [turns], folder)
+    recorded, profile = record_profile(dll, ["400"], folder), folder / "weighted.kprof"
+    for weight in "20", "21":
+        assert kiln("profile", "merge", "--weight", weight, recorded, "-o", profile).status == 0
         build(
             dll, folder / "shapes", "--aot", "profiled", "--profile", profile, variables={"KILN_CACHE_DIR": str(cache)}
         )

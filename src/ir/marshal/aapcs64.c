@@ -1,4 +1,5 @@
-/* The Procedure Call Standard for the Arm 64-bit Architecture: "Parameter passing rules" and "Result return". */
+/* The Procedure Call Standard for the Arm 64-bit Architecture: "Parameter passing rules" and "Result return". Apple's
+ * variant packs the stack, and lets a pair of registers start at an odd one. */
 #include "ir/marshal/placement.h"
 
 enum { MOST_REGISTER_WORDS = 2 };
@@ -29,10 +30,29 @@ static Scalar integer_scalar(NativeType type) {
     return type.struct_size ? SCALAR_INT64 : placement_widened(type.scalar);
 }
 
+/* A Shape's own rule then gives each part its offset; only a struct that is aligned to 16 needs more. */
+static void pack_on_stack(Placement *placement, int32_t argument, NativeType type, Scalar scalar) {
+    uint32_t used = 0, size = scalar_size(scalar);
+    ARRAY_EACH (placed, &placement->stack)
+        used = align_up(used, scalar_size(placed->scalar)) + scalar_size(placed->scalar);
+    if (type.alignment > WORD_SIZE && align_up(used, WORD_SIZE) % type.alignment)
+        placement_add(placement, &placement->stack, NATIVE_PADDING, 0, SCALAR_INT64);
+    for (uint32_t offset = 0; offset < MAX(type.struct_size, size); offset += size)
+        placement_add(placement, &placement->stack, argument, offset, scalar);
+}
+
+/* `scalar` is what the value's parts are. */
+static void place_on_stack(Placement *placement, int32_t argument, NativeType type, Scalar scalar) {
+    if (placement->loader->target->packs_stack)
+        pack_on_stack(placement, argument, type, scalar);
+    else
+        placement_add_to_stack(placement, argument, type);
+}
+
 static void place_floats(Placement *placement, int32_t argument, NativeType type, Floats floats) {
     if (placement->floats.count + floats.count > placement->loader->target->float_argument_registers) {
         placement_use_up_floats(placement);
-        placement_add_to_stack(placement, argument, type);
+        place_on_stack(placement, argument, type, floats.scalar);
         return;
     }
     for (uint32_t i = 0; i < floats.count; i++)
@@ -47,11 +67,11 @@ static void place_integers(Placement *placement, int32_t argument, NativeType ty
                       NATIVE_ADDRESS_OF_COPY, SCALAR_INT64);
         return;
     }
-    if (type.alignment > WORD_SIZE && integers->count % 2)
+    if (type.alignment > WORD_SIZE && integers->count % 2 && !placement->loader->target->packs_stack)
         placement_add(placement, integers, NATIVE_PADDING, 0, SCALAR_INT64);
     if (integers->count + words > available) {
         placement_use_up_integers(placement);
-        placement_add_to_stack(placement, argument, type);
+        place_on_stack(placement, argument, type, type.struct_size ? SCALAR_INT64 : type.scalar);
         return;
     }
     for (uint32_t i = 0; i < words; i++)

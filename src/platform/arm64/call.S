@@ -1,9 +1,11 @@
 /* See platform/call.h and platform/trampoline.h. */
 #include "platform/cpu.h"
 
-/* The object format's BEGIN, END, ENTER_FRAME, LEAVE_FRAME, HIDE and BEGIN_BLOCK. */
+/* The object format's BEGIN, END, ENTER_FRAME, LEAVE_FRAME, LABEL and BEGIN_BLOCK. */
 #ifdef _WIN32
 #include "platform/windows/arm64/functions.inc"
+#elif defined(__APPLE__)
+#include "platform/macos/arm64/functions.inc"
 #else
 #include "platform/arm64/elf.inc"
 #endif
@@ -48,9 +50,7 @@ BEGIN \name
     cbnz x3, 2f
 1:  ARGUMENTS ldp, x11
     blr x10
-    .globl \name\()_return
-    HIDE \name\()_return
-\name\()_return:
+    LABEL \name\()_return
     ldur x10, [x29, #-16]
     RESULTS stp, x10, 0
     LEAVE_FRAME ret

@@ -1,13 +1,7 @@
 #include "platform/memory.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
-
-size_t pages_size(void) {
-    return (size_t)getpagesize();
-}
 
 static void *map(size_t size, int protection) {
     int saved_errno = errno;
@@ -67,18 +61,4 @@ void *pages_resize(void *start, size_t old_size, size_t new_size) {
     void *moved = mremap(start, old_size, new_size, MREMAP_MAYMOVE);
     errno = saved_errno;
     return moved == MAP_FAILED ? NULL : moved;
-}
-
-void pages_free(void *start, size_t size) {
-    int saved_errno = errno;
-    munmap(start, size);
-    errno = saved_errno;
-}
-
-void *aligned_allocate(size_t size, size_t alignment) {
-    return aligned_alloc(alignment, size);
-}
-
-void aligned_free(void *memory) {
-    free(memory);
 }

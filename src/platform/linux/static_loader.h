@@ -5,6 +5,13 @@
 
 #include <string.h>
 
+/* The compiler lists these, and ends the list with zeros. A dynamic symbol table would not do, as glibc hides every
+ * function that it calls itself. */
+typedef struct StaticImport {
+    const char *name;
+    void *address;
+} StaticImport;
+
 /* `name` is a file's, or as a P/Invoke spells it. */
 static inline bool static_loader_has(const char *name) {
     static const char libraries[][sizeof "System.IO.Compression.Native"] = {

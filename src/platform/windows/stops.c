@@ -135,7 +135,8 @@ StopTarget thread_allow_stops(void) {
     void **registers = memory_allocate(size);
     self.suspension = (Suspension){.registers = registers, .register_count = size / sizeof(void *)};
     if (!InitializeContext((void *)registers, context_wanted_flags(), &self.context, &size) ||
-        !DuplicateHandle(GetCurrentProcess(), GetCurrentThread(), GetCurrentProcess(), &self.handle, 0, false, DUPLICATE_SAME_ACCESS))
+        !DuplicateHandle(GetCurrentProcess(), GetCurrentThread(), GetCurrentProcess(), &self.handle, 0, false,
+                         DUPLICATE_SAME_ACCESS))
         fatal("cannot prepare a thread for being suspended: system error %lu", GetLastError());
     return (StopTarget)&self;
 }
@@ -157,7 +158,7 @@ const Suspension *thread_request_stop(StopTarget target) {
     return &thread->suspension;
 }
 
-void thread_resume(StopTarget target) {
+void thread_end_stop(StopTarget target) {
     PRESERVE_LAST_ERROR;
     ResumeThread(((Thread *)target)->handle);
 }

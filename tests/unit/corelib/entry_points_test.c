@@ -124,6 +124,8 @@ static bool is_optional(const EntryPoint *entry) {
 static void each_entry_matches_one_kind_of_method(UNUSED void **state) {
     size_t wrong = 0;
     for (size_t i = 0; i < COUNT_OF(areas); i++) {
+        if (areas[i] == &corelib_area_com) /* only Windows' CoreLib has these */
+            continue;
         for (const EntryPoint *entry = areas[i]->entries; entry != areas[i]->entries + areas[i]->count; entry++) {
             uint64_t key = POINTER_KEY(&entry->function);
             int kinds =

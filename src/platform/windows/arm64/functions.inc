@@ -35,7 +35,9 @@
     \exit
 .endm
 
-.macro HIDE name
+.macro LABEL name
+    .globl \name
+\name:
 .endm
 
 .macro BEGIN_BLOCK name

@@ -1,23 +1,22 @@
-/* Each mutex is a robust pthread mutex in a mapped file. Every user of the file holds a shared flock on it, so whoever
+/* Each mutex is a RobustLock in a mapped file. Every user of the file holds a shared flock on it, so whoever
  * can lock it exclusively is alone, and an exclusive flock on the folder orders opening and closing. */
 #include "platform/shared_mutex.h"
 
 #include "platform/thread.h"
+#include "platform/unix/robust_lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 typedef struct Contents {
-    pthread_mutex_t mutex;
+    RobustLock lock;
     bool is_abandoned;
 } Contents;
 
@@ -77,17 +76,6 @@ static void unlock_folder(const SharedMutex *mutex, int folder) {
     errno = saved_errno;
 }
 
-static void initialize(Contents *contents, bool starts_locked) {
-    pthread_mutexattr_t attributes;
-    pthread_mutexattr_init(&attributes);
-    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
-    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
-    pthread_mutex_init(&contents->mutex, &attributes);
-    pthread_mutexattr_destroy(&attributes);
-    if (starts_locked)
-        pthread_mutex_lock(&contents->mutex);
-}
-
 /* A file that nobody has locked is the remains of a process that ended without closing it. Replacing it, rather than
  * using it again, means that only a file made here is ever resized. */
 static int open_file(const SharedMutex *mutex, int folder, bool may_create, bool *was_created) {
@@ -135,7 +123,7 @@ SharedMutex *shared_mutex_open(SharedMutexName name, bool may_create, bool start
     int folder = lock_folder(mutex);
     bool is_open = folder >= 0 && map_file(mutex, folder, may_create, was_created);
     if (is_open && *was_created)
-        initialize(mutex->contents, starts_locked);
+        robust_lock_initialize(&mutex->contents->lock, starts_locked);
     if (folder >= 0)
         unlock_folder(mutex, folder);
     if (is_open)
@@ -155,31 +143,17 @@ void shared_mutex_close(SharedMutex *mutex) {
     free(mutex);
 }
 
-/* Only glibc can wait for a mutex by the monotonic clock. */
-static int lock_until(pthread_mutex_t *mutex, uint64_t deadline) {
-    enum { NANOSECONDS_PER_SECOND = 1000000000 };
-    struct timespec until;
-    clock_gettime(CLOCK_REALTIME, &until);
-    uint64_t now = clock_now(), nanoseconds = (uint64_t)until.tv_nsec + (MAX(deadline, now) - now);
-    until.tv_sec += (time_t)(nanoseconds / NANOSECONDS_PER_SECOND);
-    until.tv_nsec = (long)(nanoseconds % NANOSECONDS_PER_SECOND);
-    return pthread_mutex_timedlock(mutex, &until);
-}
-
 SharedMutexResult shared_mutex_lock(SharedMutex *mutex, uint64_t deadline) {
     Contents *contents = mutex->contents;
-    int result =
-        deadline == NO_DEADLINE ? pthread_mutex_lock(&contents->mutex) : lock_until(&contents->mutex, deadline);
-    if (result == ETIMEDOUT)
-        return SHARED_MUTEX_TIMED_OUT;
-    if (result == EOWNERDEAD)
-        pthread_mutex_consistent(&contents->mutex);
-    bool was_abandoned = result != 0 || contents->is_abandoned;
+    SharedMutexResult result = robust_lock_acquire(&contents->lock, deadline);
+    if (result == SHARED_MUTEX_TIMED_OUT)
+        return result;
+    bool was_abandoned = result == SHARED_MUTEX_ABANDONED || contents->is_abandoned;
     contents->is_abandoned = false;
     return was_abandoned ? SHARED_MUTEX_ABANDONED : SHARED_MUTEX_LOCKED;
 }
 
 void shared_mutex_unlock(SharedMutex *mutex, bool abandons) {
     mutex->contents->is_abandoned = abandons;
-    pthread_mutex_unlock(&mutex->contents->mutex);
+    robust_lock_release(&mutex->contents->lock);
 }
