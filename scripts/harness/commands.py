@@ -9,6 +9,7 @@ from pathlib import Path
 
 from .applications import application_tests
 from .bench.commands import add_bench_arguments
+from .bench.programs import benchmark_tests
 from .damage import damage_tests
 from .differential import compare as differential
 from .dotnet import compile_program, framework_directory
@@ -90,6 +91,7 @@ SUITES: dict[str, Callable[[bool], list[Test]]] = {
     "programs": all_programs,
     "packages": package_tests,
     "applications": application_tests,
+    "benchmarks": benchmark_tests,
     "differential": lambda is_long: differential.differential_tests(range(2000 if is_long else 40)),
     "targets": target_tests,
     "vectors": lambda is_long: vector_tests({"run": 1, "full": 1 if is_long else 7}),

@@ -5,14 +5,18 @@ import statistics
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from ..dotnet import compile_program
-from ..programs import find_sources, record_profile
-from ..shell import KILN, ROOT, Command, Failure
+from ..programs import find_sources, record_profile, require_same
+from ..runner import Test
+from ..shell import KILN, ROOT, Command, Failure, execute
 from .chart import write_chart
 from .entrants import build_with_kiln, rival_command
 from .timing import Cost, print_heading, print_row, race
+
+SLIGHT_SCALE = "0.002"
 
 
 @dataclass(frozen=True)
@@ -35,16 +39,21 @@ def kiln_command(source: Path, contest: Contest, folder: Path) -> Command:
 
 
 def race_program(source: Path, contest: Contest) -> dict[str, Cost]:
+    """A rival that cannot run the program is left out."""
     with tempfile.TemporaryDirectory(prefix="kiln-bench-") as scratch:
         commands = {rival: rival_command(rival, source) for rival in contest.rivals}
+        commands = {
+            name: command for name, command in commands.items() if execute([*command, SLIGHT_SCALE], 600).status == 0
+        }
         commands["kiln"] = kiln_command(source, contest, Path(scratch))
         arguments = [contest.scale] if contest.scale else []
         return race({name: [*command, *arguments] for name, command in commands.items()}, contest.runs)
 
 
-def ratios_of(costs: dict[str, Cost], rivals: Sequence[str]) -> list[float]:
-    times = [costs["kiln"].seconds / costs[rival].seconds for rival in rivals]
-    return times + [costs["kiln"].megabytes / costs[rival].megabytes for rival in rivals]
+def ratios_of(costs: dict[str, Cost], rivals: Sequence[str]) -> list[float | None]:
+    own, theirs = costs["kiln"], [costs.get(rival) for rival in rivals]
+    times = [own.seconds / cost.seconds if cost else None for cost in theirs]
+    return times + [own.megabytes / cost.megabytes if cost else None for cost in theirs]
 
 
 def run_programs(names: Sequence[str], contest: Contest, chart: Path | None) -> int:
@@ -62,12 +71,31 @@ def run_programs(names: Sequence[str], contest: Contest, chart: Path | None) -> 
             continue
         table[source.stem] = ratios_of(costs, rivals)
         own = [f"{costs['kiln'].seconds:.2f}", f"{costs['kiln'].megabytes:.0f}"]
-        print_row([f"`{source.stem}`", *own, *(f"{ratio:.2f}" for ratio in table[source.stem])])
+        print_row([f"`{source.stem}`", *own, *(f"{ratio:.2f}" if ratio else "fails" for ratio in table[source.stem])])
     if len(table) < len(sources):
         return 1
-    means = [statistics.geometric_mean(column) for column in zip(*table.values(), strict=True)]
-    print_row(["Geometric mean", "", "", *(f"**{mean:.2f}**" for mean in means)])
+    columns = [[ratio for ratio in column if ratio] for column in zip(*table.values(), strict=True)]
+    means = [statistics.geometric_mean(column) if column else None for column in columns]
+    print_row(["Geometric mean", "", "", *(f"**{mean:.2f}**" if mean else "" for mean in means)])
     if chart:
         rows = {**table, "geometric mean": means}
         write_chart(chart, rivals, {name: ratios[: len(rivals)] for name, ratios in rows.items()})
     return 0
+
+
+def check_answer(source: Path, mode: str) -> None:
+    with tempfile.TemporaryDirectory(prefix="kiln-test-") as scratch:
+        own = kiln_command(source, Contest([], mode, None, None, 1), Path(scratch))
+        expected, actual = (
+            execute([*command, SLIGHT_SCALE], 600) for command in (rival_command("dotnet", source), own)
+        )
+    require_same(expected, actual)
+
+
+def benchmark_tests(is_long: bool) -> list[Test]:
+    """Nothing is timed."""
+    return [
+        Test(f"bench/{source.name} ({mode})", partial(check_answer, source, mode))
+        for mode in (["run", "full"] if is_long else ["run"])
+        for source in sorted(ROOT.glob("bench/*.cs"))
+    ]

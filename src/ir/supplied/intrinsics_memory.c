@@ -1,6 +1,8 @@
 /* Intrinsics that compute addresses, or read and write memory. */
 #include "ir/supplied/intrinsic.h"
 
+#include <string.h>
+
 enum { SCALED = 1, NEGATED = 2 };
 
 static Type *type_argument(const Expansion *expansion) {
@@ -28,12 +30,14 @@ static bool size_of(Expansion *expansion) {
 }
 
 /* CoreLib widens a Vector3 by storing it over a vector that it has not initialised. In a loop, the last lane would
- * keep its value, and make each turn wait for the one before. */
+ * keep its value, and make each turn wait for the one before. Anywhere else the variable may hold a value that is
+ * still wanted, as the call does nothing. */
 static bool skip_initialization(Expansion *expansion) {
     Type *type = type_argument(expansion);
     IrValue address = intrinsic_argument(expansion, 0);
-    if (type_has(type, TRAIT_MACHINE_VECTOR) && method_module(expansion->function->method) == type->module &&
-        ir_value(expansion->function, address)->kind == VALUE_SLOT)
+    Method *caller = expansion->function->method;
+    if (type_has(type, TRAIT_MACHINE_VECTOR) && method_module(caller) == type->module &&
+        !strcmp(method_name(caller), "AsVector128Unsafe") && ir_value(expansion->function, address)->kind == VALUE_SLOT)
         ir_emit(expansion->builder, IR_VOID, (IrInstruction){.operation = IR_CLEAR, .type = type},
                 IR_OPERANDS(address));
     return intrinsic_give(expansion, IR_NO_VALUE);
