@@ -31,6 +31,7 @@ class Target:
     inspect: Callable[[Path], None] | None = None  # checks an executable that cannot be run
     c_flags: Sequence[str] = ()  # make clang build a shared library, with which the C convention is then checked
     library_name: str = f"lib{LIBRARY}.so"
+    further_groups: Sequence[str] = ()  # of tests/programs, for --long
     suffix: str = ""
     line_end: bytes = b"\n"
     prepare: Callable[[], None] = lambda: None  # comes before each run
@@ -47,6 +48,7 @@ TARGETS = [
         {**WITHOUT_ICU, **windows.VARIABLES},
         c_flags=windows.LIBRARY_FLAGS,
         library_name=f"{LIBRARY}.dll",
+        further_groups=["library/"],
         suffix=".exe",
         line_end=b"\r\n",
         prepare=windows.start_wine,
@@ -84,9 +86,17 @@ def run(target: Target, executable: Path, source: Path, variables: Mapping[str, 
     return Outcome(status, outcome.stdout.replace(target.line_end, b"\n"), outcome.stderr)
 
 
+def right_answer(target: Target, source: Path, dll: Path) -> Outcome:
+    """Where it depends on the target, a file has what Microsoft's runtime for that one prints, and then its status."""
+    if target.rid not in option(source, "differs"):
+        return run_program(["dotnet", dll], source, target.variables)
+    output, _, status = source.with_suffix(f".{target.rid}.txt").read_bytes().rpartition(b"status ")
+    return Outcome(int(status), output, b"")
+
+
 def compare(target: Target, source: Path, mode: str, is_stressed: bool) -> None:
     dll = compile_program(source)
-    expected = run_program(["dotnet", dll], source, target.variables)
+    expected = right_answer(target, source, dll)
     with tempfile.TemporaryDirectory(prefix="kiln-test-") as scratch:
         executable = build(target, dll, Path(scratch), "--aot", mode)
         require_same(expected, run(target, executable, source))
@@ -167,7 +177,7 @@ def long_tests(target: Target) -> list[Test]:
             f"{target.rid}: {source.parent.name}/{source.name} ({mode})",
             partial(compare, target, source, mode, mode == "full" and source.parent.name == "core"),
         )
-        for source in find_sources(PROGRAMS, LONG_GROUPS)
+        for source in find_sources(PROGRAMS, [*LONG_GROUPS, *target.further_groups])
         if target.rid not in option(source, "except")
         for mode in ("none", "full")
     ]

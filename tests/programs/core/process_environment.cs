@@ -1,3 +1,4 @@
+// except: win-x64 'it calls the C library of Unix'
 // Environment variables, native libraries, and the order of things at exit.
 using System;
 using System.Reflection;

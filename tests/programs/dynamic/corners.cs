@@ -1,3 +1,4 @@
+// except: win-x64 'it calls the C library of Unix'
 // The less travelled parts of Reflection.Emit, DispatchProxy and `dynamic`.
 using System.Diagnostics;
 using System.Dynamic;

@@ -1,3 +1,4 @@
+// except: win-x64 'it calls the C library of Unix'
 // Everything that AssemblyBuilder can define, run and read back, and what happens to types that are not yet created.
 using System.Collections;
 using System.Reflection;

@@ -1,3 +1,4 @@
+// except: win-x64 'it calls the C library of Unix'
 // Threads that share collections, and threads that native code made, while the heap is collected and checked.
 // env: KILN_GC_STRESS=500
 using System.Collections.Concurrent;

@@ -1,3 +1,4 @@
+// except: win-x64 'it calls the C library of Unix'
 // Marshalling in both directions. The "native" side is unmanaged-callable C#, which sees only raw values.
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;

@@ -1,3 +1,4 @@
+// except: win-x64 'it calls the C library of Unix'
 // With DisableRuntimeMarshalling, values cross as they lie in memory, and whatever would need converting is refused.
 using System.Reflection;
 using System.Runtime.InteropServices;

@@ -1,3 +1,4 @@
+// except: win-x64 'it calls the C library of Unix'
 // Native layouts, Marshal's functions on structures, and the signatures that marshalling refuses.
 using System.Reflection;
 using System.Runtime.CompilerServices;

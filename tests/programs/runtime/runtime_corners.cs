@@ -1,3 +1,4 @@
+// except: win-x64 'it calls the C library of Unix'
 // Low addresses, null byrefs, dynamic interface casts, type maps, and the limits that a child process inherits.
 using System.Diagnostics;
 using System.Runtime.CompilerServices;
