@@ -25,8 +25,8 @@ static const char *c_file(const Link *link, const char *name) {
     const char *root = link->compilation->options->sysroot, *path = NULL;
     if (!root)
         return own_file(link, name);
-    const char *debian = arena_format(arena, "lib/%.*s%s", (int)strcspn(target->triple, "-"), target->triple,
-                                      strstr(target->triple, "-linux"));
+    const char *debian = arena_format(arena, "lib/%.*s-linux-%s", (int)strcspn(target->triple, "-"), target->triple,
+                                      target->uses_musl ? "musl" : "gnu");
     const char *const folders[] = {debian, "lib64", "lib"};
     for (size_t i = 0; i < 2 * COUNT_OF(folders) && !(path && file_exists(path)); i++)
         path = arena_format(arena, "%s/%s%s/%s", root, i % 2 ? "usr/" : "", folders[i / 2], name);

@@ -50,7 +50,7 @@
 #define LINUX_MUSL_X64 LINUX, X64, SYSTEM_V, \
     .runtime_identifier = "linux-musl-x64", \
     .compatible_runtimes = NAMES("linux-musl-x64", "linux-musl", "linux-x64", "linux", "unix-x64", "unix", "any"), \
-    .triple = "x86_64-unknown-linux-musl", \
+    .triple = "x86_64-unknown-linux-gnu", /* the code is the same, so they share a cache */ \
     .toolchain = "musl-dev", \
     .uses_musl = true, \
     .is_offered = true
