@@ -9,8 +9,8 @@ import struct
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-import gdb  # type: ignore[import-not-found, import-untyped, unused-ignore]
-from gdb.FrameDecorator import FrameDecorator  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import gdb
+from gdb.FrameDecorator import FrameDecorator
 
 Value = Any
 Children = Iterator[tuple[str, Value]]
@@ -226,7 +226,7 @@ def interpreted_frames() -> Iterator[Interpreted]:
         record = word(record)
 
 
-class InterpretedFrame(FrameDecorator):  # type: ignore[misc, unused-ignore]
+class InterpretedFrame(FrameDecorator):
     def __init__(self, base: Any, method: Interpreted) -> None:
         super().__init__(base)
         self.method = method
@@ -247,7 +247,7 @@ class InterpretedFrame(FrameDecorator):  # type: ignore[misc, unused-ignore]
         return None
 
 
-class CompiledFrame(FrameDecorator):  # type: ignore[misc, unused-ignore]
+class CompiledFrame(FrameDecorator):
     def function(self) -> Any:
         name = self.inferior_frame().name()
         hashed = HASHED_SYMBOL.fullmatch(name or "")

@@ -1,12 +1,14 @@
 """The formatters, the linters, and the rule that imports run one way."""
 
 import re
+import tempfile
 from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
 
+from .dotnet import compile_program
 from .runner import Test
-from .shell import BUILD, ROOT, Command, Failure, must_succeed
+from .shell import BUILD, KILN, ROOT, Command, Failure, must_succeed
 
 # A folder of src/ may include only itself and those after it.
 TOOL_LAYERS = ["cli", "aot", "trim", "project", "codegen"]
@@ -31,7 +33,7 @@ LINT_SECONDS = 900
 
 
 def project_files() -> list[Path]:
-    folders = [ROOT / name for name in ("src", "tests", "scripts", "packaging", "tools", ".ci")]
+    folders = [ROOT / name for name in ("src", "tests", "scripts", "examples", "packaging", "tools", ".ci")]
     return sorted(path for folder in folders for path in folder.rglob("*") if path.is_file())
 
 
@@ -70,12 +72,22 @@ def compiler_flags(*settings: str) -> list[str]:
 
 
 def flags_for(path: Path) -> list[str]:
-    """A file in a folder for Windows or macOS needs that system's headers."""
+    """A file in a folder for another system or processor needs that one's headers."""
     if "macos" in path.parts:
         return compiler_flags("RID=osx-arm64")
-    if "windows" not in path.parts:
-        return compiler_flags()
-    return compiler_flags("RID=win-arm64" if "arm64" in path.parts else "RID=win-x64")
+    if "windows" in path.parts:
+        return compiler_flags("RID=win-arm64" if "arm64" in path.parts else "RID=win-x64")
+    return compiler_flags("RID=linux-arm64") if "arm64" in path.parts else compiler_flags()
+
+
+def tidy(llvm: str, name: Path) -> None:
+    """A host of libNAME needs the header that kiln writes for the NAME.cs beside it."""
+    with tempfile.TemporaryDirectory() as headers:
+        for library in re.findall(r'^#include "lib(\w+)\.h"', (ROOT / name).read_text(), re.MULTILINE):
+            source = (ROOT / name).with_name(f"{library}.cs")
+            program = source if source.is_relative_to(ROOT / "examples") else compile_program(source)
+            must_succeed([KILN, "build", program, "--lib", "shared", "--aot", "none", "-o", headers], LINT_SECONDS)
+        must_succeed([f"clang-tidy-{llvm}", "--quiet", name, "--", *flags_for(name), "-I", headers], LINT_SECONDS)
 
 
 def c_tests(files: Sequence[Path]) -> list[Test]:
@@ -83,8 +95,7 @@ def c_tests(files: Sequence[Path]) -> list[Test]:
     tests = tool_test("clang-format", [f"clang-format-{llvm}", "--dry-run", "--Werror"], files)
     tests.append(Test("imports", partial(check_imports, [f for f in files if f.is_relative_to(ROOT / "src")])))
     for name in (path.relative_to(ROOT) for path in files if path.suffix == ".c"):
-        command: Command = [f"clang-tidy-{llvm}", "--quiet", name, "--", *flags_for(name)]
-        tests.append(Test(f"clang-tidy {name}", partial(must_succeed, command, LINT_SECONDS)))
+        tests.append(Test(f"clang-tidy {name}", partial(tidy, llvm, name)))
     return tests
 
 

@@ -90,7 +90,7 @@ typedef struct GcTimes {
 
 /* Called after each collection, once the world runs again. It must not allocate an object. */
 typedef void GcObserver(const GcCollection *collection, GcTimes times, bool is_induced);
-void gc_observe(GcObserver *observer);
+void gc_observe(GcObserver *added);
 
 GcFigures gc_figures(void);
 uint64_t gc_collection_count(int32_t generation);

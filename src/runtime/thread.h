@@ -29,9 +29,9 @@ void runtime_run_on_finalizer_thread(void (*function)(void *context), void *cont
 void runtime_start_at_first_call(void (*start)(void));
 
 /* Around managed code that native code calls, on any thread and in either state. A foreign thread is attached, as a
- * background thread, until it exits. `frame` is IR_CALLBACK_FRAME_SIZE bytes of the caller's stack. Both preserve
+ * background thread, until it exits. `memory` is IR_CALLBACK_FRAME_SIZE bytes of the caller's stack. Both preserve
  * errno. */
-void runtime_enter_callback(void *frame);
-void runtime_leave_callback(void *frame);
+void runtime_enter_callback(void *memory);
+void runtime_leave_callback(void *memory);
 
 /* For this thread's stack, see thread_stack_bounds in platform/thread.h. */

@@ -37,7 +37,8 @@ static int32_t fail(Wait wait, int error) {
     if (error == WIN32_ACCESS_DENIED)
         runtime_throw_new("System.UnauthorizedAccessException", NULL);
     if (error == WIN32_INVALID_PARAMETER)
-        runtime_throw_new(has_duplicates(wait) ? "System.DuplicateWaitObjectException" : "System.ArgumentException", NULL);
+        runtime_throw_new(has_duplicates(wait) ? "System.DuplicateWaitObjectException" : "System.ArgumentException",
+                          NULL);
     runtime_throw_resource("System.InvalidOperationException", "InvalidOperation_InvalidHandle", NULL);
 }
 

@@ -25,7 +25,8 @@ static MachineState find_own_caller(CONTEXT context) {
         void *handler_data;
         PRUNTIME_FUNCTION function = RtlLookupFunctionEntry((DWORD64)state.address, &base, NULL);
         if (function)
-            RtlVirtualUnwind(UNW_FLAG_NHANDLER, base, (DWORD64)state.address, function, &context, &handler_data, &frame, NULL);
+            RtlVirtualUnwind(UNW_FLAG_NHANDLER, base, (DWORD64)state.address, function, &context, &handler_data, &frame,
+                             NULL);
         else if (depth == 0)
             context_leave_leaf(&context);
         else
@@ -69,7 +70,8 @@ static LONG report(EXCEPTION_POINTERS *exception) {
 static LONG report_if_own(EXCEPTION_POINTERS *exception) {
     const EXCEPTION_RECORD *record = exception->ExceptionRecord;
     return win32_is_own((uintptr_t)record->ExceptionAddress) || record->ExceptionCode == EXCEPTION_STACK_OVERFLOW
-               ? report(exception) : EXCEPTION_CONTINUE_SEARCH;
+               ? report(exception)
+               : EXCEPTION_CONTINUE_SEARCH;
 }
 
 void fault_set_handler(void (*handler)(const Fault *fault)) {
@@ -92,7 +94,8 @@ void fault_add_spare_stack(void) {
     SetThreadStackGuarantee(&guarantee);
     MEMORY_BASIC_INFORMATION page;
     DWORD previous;
-    if (guard + FAULT_GUARD_SIZE < (uint8_t *)&page && VirtualQuery(guard, &page, sizeof page) && page.State == MEM_COMMIT)
+    if (guard + FAULT_GUARD_SIZE < (uint8_t *)&page && VirtualQuery(guard, &page, sizeof page) &&
+        page.State == MEM_COMMIT)
         VirtualProtect(guard, 1, PAGE_READWRITE | PAGE_GUARD, &previous);
 }
 

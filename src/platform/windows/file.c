@@ -15,7 +15,8 @@ static bool failed(Error *error, const char *action, const char *path) {
     bool is_missing = cause == ERROR_FILE_NOT_FOUND || cause == ERROR_PATH_NOT_FOUND || cause == ERROR_INVALID_NAME;
     Text reason = {0};
     win32_describe_error(&reason, cause);
-    error_set(error, is_missing ? KILN_FILE_NOT_FOUND : ERROR_IO, "cannot %s '%s': %s", action, path, text_string(&reason));
+    error_set(error, is_missing ? KILN_FILE_NOT_FOUND : ERROR_IO, "cannot %s '%s': %s", action, path,
+              text_string(&reason));
     text_free(&reason);
     return false;
 }
@@ -70,7 +71,8 @@ static bool write_new_file(const WCHAR *path, Bytes content) {
         return false;
     size_t done = 0;
     DWORD written;
-    while (done < content.size && WriteFile(file, content.data + done, (DWORD)MIN(content.size - done, INT32_MAX), &written, NULL))
+    while (done < content.size &&
+           WriteFile(file, content.data + done, (DWORD)MIN(content.size - done, INT32_MAX), &written, NULL))
         done += written;
     PRESERVE_LAST_ERROR;
     CloseHandle(file);
@@ -89,7 +91,8 @@ bool file_write(const char *path, Bytes content, UNUSED FileMode mode, Error *er
 
 const char *file_temporary_name(Arena *arena, const char *path) {
     static unsigned counter;
-    return arena_format(arena, "%s.%lu-%u.tmp", path, GetCurrentProcessId(), __atomic_fetch_add(&counter, 1, __ATOMIC_RELAXED));
+    return arena_format(arena, "%s.%lu-%u.tmp", path, GetCurrentProcessId(),
+                        __atomic_fetch_add(&counter, 1, __ATOMIC_RELAXED));
 }
 
 void file_remove(const char *path) {
@@ -112,7 +115,8 @@ bool file_make_directories(const char *path, Error *error) {
         return false;
     /* Another process may make it first. */
     return CreateDirectoryW(win32_path(&arena, path), NULL) ||
-           (GetLastError() == ERROR_ALREADY_EXISTS && file_is_directory(path)) || failed(error, "make the folder", path);
+           (GetLastError() == ERROR_ALREADY_EXISTS && file_is_directory(path)) ||
+           failed(error, "make the folder", path);
 }
 
 static int compare_names(const void *a, const void *b) {

@@ -2,7 +2,8 @@
 
 #include "platform/windows/win32.h"
 
-_Static_assert(HANDLES_ALERTED == WAIT_IO_COMPLETION && (DWORD)HANDLES_FAILED == WAIT_FAILED, "results pass as they are");
+_Static_assert(HANDLES_ALERTED == WAIT_IO_COMPLETION && (DWORD)HANDLES_FAILED == WAIT_FAILED,
+               "results pass as they are");
 
 int32_t handles_wait(const uintptr_t *handles, uint32_t count, bool waits_for_all, int32_t milliseconds) {
     return (int32_t)WaitForMultipleObjectsEx(count, (const HANDLE *)handles, waits_for_all, (DWORD)milliseconds, true);

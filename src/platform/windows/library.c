@@ -57,7 +57,8 @@ void *library_find_import(void *library, const char *name, SymbolSuffix suffix) 
     if (suffix == SUFFIX_NONE || (plain && suffix == SUFFIX_ANSI))
         return plain;
     Arena arena = {0};
-    void *suffixed = library_find_symbol(library, arena_format(&arena, "%s%c", name, suffix == SUFFIX_WIDE ? 'W' : 'A'));
+    void *suffixed =
+        library_find_symbol(library, arena_format(&arena, "%s%c", name, suffix == SUFFIX_WIDE ? 'W' : 'A'));
     arena_free(&arena);
     return suffixed ? suffixed : plain;
 }

@@ -1,7 +1,8 @@
 /* Windows' CoreLib makes named mutexes itself, so no Waitable has one. */
 #include "platform/shared_mutex.h"
 
-SharedMutex *shared_mutex_open(UNUSED SharedMutexName name, UNUSED bool may_create, UNUSED bool starts_locked, UNUSED bool *was_created) {
+SharedMutex *shared_mutex_open(UNUSED SharedMutexName name, UNUSED bool may_create, UNUSED bool starts_locked,
+                               UNUSED bool *was_created) {
     UNREACHABLE();
 }
 

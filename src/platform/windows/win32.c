@@ -39,7 +39,8 @@ const WCHAR *win32_path(Arena *arena, const char *path) {
     bool is_shared = full[0] == '\\' && full[1] == '\\';
     if (size < LONGEST_PLAIN_PATH || (is_shared && (full[2] == '?' || full[2] == '.')))
         return full;
-    return win32_widen(arena, arena_format(arena, "\\\\?\\%s%s", is_shared ? "UNC" : "", win32_narrow(arena, full + is_shared)));
+    return win32_widen(
+        arena, arena_format(arena, "\\\\?\\%s%s", is_shared ? "UNC" : "", win32_narrow(arena, full + is_shared)));
 }
 
 void win32_describe_error(Text *text, DWORD error) {

@@ -1,4 +1,5 @@
-/* The Windows API, for this folder alone. Its macros take some of kiln's own names, so it comes after kiln's headers. */
+/* The Windows API, for this folder alone. Its macros take some of kiln's own names, so it comes after kiln's headers.
+ */
 #pragma once
 
 #include "support/arena.h"
@@ -30,7 +31,8 @@ static inline void win32_restore_error(const DWORD *saved) {
 }
 
 /* Until the end of the block. */
-#define PRESERVE_LAST_ERROR __attribute__((cleanup(win32_restore_error))) UNUSED const DWORD saved_error = GetLastError()
+#define PRESERVE_LAST_ERROR \
+    __attribute__((cleanup(win32_restore_error))) UNUSED const DWORD saved_error = GetLastError()
 
 WCHAR *win32_widen(Arena *arena, const char *text);
 char *win32_narrow(Arena *arena, const WCHAR *text);

@@ -5,7 +5,7 @@ enum { CONTEXT_RED_ZONE = 0 };
 
 /* AVX, and the three parts of AVX-512. */
 #define WIDE_VECTOR_FEATURES ((DWORD64)0xE4)
-#define CONTEXT_WIDE_VECTORS (CONTEXT_AMD64 | 0x40)
+#define CONTEXT_WIDE_VECTORS 0x40 /* with the bit of CONTEXT_AMD64, which CONTEXT_FULL has */
 
 static inline DWORD context_wanted_flags(void) {
     return CONTEXT_FULL | (GetEnabledXStateFeatures() & WIDE_VECTOR_FEATURES ? CONTEXT_WIDE_VECTORS : 0);
@@ -18,7 +18,8 @@ static inline void context_prepare(CONTEXT *context) {
 }
 
 static inline MachineState context_state(const CONTEXT *context) {
-    return (MachineState){.frame = (MachineFrame *)context->Rbp, .stack = (void *)context->Rsp, .address = (const void *)context->Rip};
+    return (MachineState){
+        .frame = (MachineFrame *)context->Rbp, .stack = (void *)context->Rsp, .address = (const void *)context->Rip};
 }
 
 static inline void context_leave_leaf(CONTEXT *context) {

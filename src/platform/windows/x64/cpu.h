@@ -20,8 +20,8 @@
 #define INCOMING_FRAME 128
 #define RESULT_FLOATS 16
 
-/* MachineState.saved holds the registers that a call preserves, but for the frame pointer: rbx, rsi, rdi and r12 to r15,
- * and then two words each for xmm6 to xmm15. */
+/* MachineState.saved holds the registers that a call preserves, but for the frame pointer: rbx, rsi, rdi and r12 to
+ * r15, and then two words each for xmm6 to xmm15. */
 #define SAVED_INTEGER_COUNT 7
 #define SAVED_INTEGER_NUMBERS {3, 6, 7, 12, 13, 14, 15}
 #define FIRST_SAVED_VECTOR 6

@@ -28,7 +28,8 @@ uint32_t cpu_level_current(void) {
     processor_identify(extended, 0x80000001, 0);
     uint32_t state = (uint32_t)GetEnabledXStateFeatures(), level = 0;
     for (const Features *added = additions; level < COUNT_OF(additions); added++, level++)
-        if (added->basic & ~basic[2] || added->structured & ~structured[1] || added->extended & ~extended[2] || added->state & ~state)
+        if (added->basic & ~basic[2] || added->structured & ~structured[1] || added->extended & ~extended[2] ||
+            added->state & ~state)
             break;
     return level;
 }

@@ -45,7 +45,7 @@ static void note_vector(Prologue *prologue, uint32_t number, uint32_t place) {
 /* One slot holds a scaled number, and two a plain one. */
 static uint32_t read_operand(const uint16_t **code, bool is_far, uint32_t scale) {
     uint32_t low = *(*code)++;
-    return is_far ? low | (uint32_t) * (*code)++ << 16 : low * scale;
+    return is_far ? low | (uint32_t)*(*code)++ << 16 : low * scale;
 }
 
 static bool read_prologue(const UnwindInformation *information, Prologue *prologue) {
@@ -89,7 +89,8 @@ static bool decode_frame(const UnwindInformation *information, FrameLayout *layo
     layout->link_offset = prologue.frame_pointer_place - (information->frame >> 4) * VECTOR_SIZE;
     layout->caller_stack_offset = sizeof(MachineFrame);
     for (size_t i = 0; i < SAVED_REGISTER_COUNT; i++)
-        layout->saved_offsets[i] = prologue.is_saved[i] ? (int32_t)(prologue.places[i] - prologue.frame_pointer_place) : 0;
+        layout->saved_offsets[i] =
+            prologue.is_saved[i] ? (int32_t)(prologue.places[i] - prologue.frame_pointer_place) : 0;
     return true;
 }
 
@@ -99,7 +100,8 @@ UnwindEntry unwind_find(const void *instruction) {
         return (UnwindEntry){0};
     const UnwindInformation *information = (const UnwindInformation *)win32_own_address(function->UnwindData);
     UnwindEntry entry = {.function = win32_own_address(function->BeginAddress)};
-    entry.has_frame = (const uint8_t *)instruction >= entry.function + information->prologue_size && decode_frame(information, &entry.layout);
+    entry.has_frame = (const uint8_t *)instruction >= entry.function + information->prologue_size &&
+                      decode_frame(information, &entry.layout);
     /* The handler's address comes after the codes, and then its data. */
     const uint32_t *handler = (const uint32_t *)&information->codes[align_up(information->code_count, 2)];
     if (information->version_and_flags & HAS_HANDLER && functions_is_kilns_handler(*handler))
