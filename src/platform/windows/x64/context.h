@@ -5,10 +5,11 @@ enum { CONTEXT_RED_ZONE = 0 };
 
 /* AVX, and the three parts of AVX-512. */
 #define WIDE_VECTOR_FEATURES ((DWORD64)0xE4)
-#define CONTEXT_WIDE_VECTORS 0x40 /* with the bit of CONTEXT_AMD64, which CONTEXT_FULL has */
+#define CONTEXT_WIDE_VECTORS (CONTEXT_AMD64 | 0x40)
 
 static inline DWORD context_wanted_flags(void) {
-    return CONTEXT_FULL | (GetEnabledXStateFeatures() & WIDE_VECTOR_FEATURES ? CONTEXT_WIDE_VECTORS : 0);
+    const DWORD usual = CONTEXT_FULL;
+    return usual | (GetEnabledXStateFeatures() & WIDE_VECTOR_FEATURES ? CONTEXT_WIDE_VECTORS : 0);
 }
 
 static inline void context_prepare(CONTEXT *context) {
