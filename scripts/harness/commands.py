@@ -37,8 +37,8 @@ from .targets import target_tests
 # The modes of each folder of tests/programs, and of any other. A build costs seconds for a program about the language,
 # and up to minutes for one that reaches much of the framework.
 MODES = {
-    "core": [*USUAL_MODES, "none+trim"],
-    "il": USUAL_MODES,
+    "core": ["run", "none", "full", "none+trim"],
+    "il": ["run", "none", "full"],
     "compiled": USUAL_MODES,
     "runtime": ["run", "full"],
     "trimming": ["run", "none+trim", "full+trim"],
@@ -48,8 +48,13 @@ MODES = {
 OTHER_MODES = ["run"]
 FURTHER_MODES = {
     "compiled/likely_targets.cs": ["profiled"],
-    "core/exceptions.cs": ["profiled"],
-    "core/generics.cs": ["profiled", "foreign"],
+    "core/delegates.cs": ["random:1"],
+    "core/exceptions.cs": ["random:1", "profiled"],
+    "core/generics.cs": ["random:1", "profiled", "foreign"],
+    "core/shared_generics.cs": ["random:1"],
+    "core/structs_layout.cs": ["random:1"],
+    "il/explicit_tail_calls.il": ["random:1"],
+    "il/fault_and_filter_order.il": ["random:1"],
 }
 LONG_MODES = [*USUAL_MODES, "random:2", "random:3", *PROFILE_MODES]
 TRIMMED_MODES = ["none+trim", "full+trim"]
