@@ -19,8 +19,9 @@
 #define LARGEST_GRACE MEGABYTES(4)
 
 enum {
-    COSTLY_SHARE = 16, /* a young collection that takes more than this part of the time doubles the nursery */
-    CHEAP_SHARE = 128, /* and one that takes less than this part shrinks it */
+    COSTLY_SHARE = 16, /* young collections that take more than this part of the time double the nursery */
+    CHEAP_SHARE = 64,  /* and those that take less than this part shrink it */
+    AVERAGED_COLLECTIONS = 8,
     PRESSURE_SHARE = 5,
 };
 
@@ -150,11 +151,17 @@ static uint64_t within_headroom(uint64_t wanted) {
     return MIN(wanted, MAX(headroom / 2, limits.soft / 32));
 }
 
+/* It goes by a moving average, since on a busy machine one pause may be long only because a thread was slow to stop. */
 static void resize_nursery(const GcCollection *collection) {
-    if (collection->pause * COSTLY_SHARE > collection->interval)
+    static uint64_t pauses, intervals;
+    pauses += collection->pause - pauses / AVERAGED_COLLECTIONS;
+    intervals += collection->interval - intervals / AVERAGED_COLLECTIONS;
+    if (pauses * COSTLY_SHARE > intervals) {
         nursery *= 2;
-    else if (collection->pause * CHEAP_SHARE < collection->interval)
+        pauses /= 2;
+    } else if (pauses * CHEAP_SHARE < intervals) {
         nursery -= nursery / 8;
+    }
     uint64_t largest = MIN(MAX(LARGEST_CACHED_NURSERY, old_size() / 4), LARGEST_NURSERY);
     nursery = within_headroom(MAX(MIN(nursery, largest), SMALLEST_NURSERY));
 }

@@ -19,19 +19,30 @@ def time_cold_and_edited(project: Path, command: Command, variables: dict[str, s
     return [cold.seconds, measure(command, variables)[1].seconds]
 
 
-def run_build_times() -> int:
-    """Both start from a project that has never been built, and neither keeps a compiler server."""
+def race_builds(keeps_server: bool) -> tuple[list[float], list[float]]:
+    """Both start from a project that has never been built, and with no C# compiler server running."""
     name, text = "linq_queries", (ROOT / "bench/linq_queries.cs").read_bytes()
     with tempfile.TemporaryDirectory(prefix="kiln-bench-") as scratch:
         folder = Path(scratch)
-        project = write_project(folder / "rival", name, text, PUBLISH_PROPERTIES["NativeAOT"])
-        rival = time_cold_and_edited(project, publish_command(project, folder / "published"), {})
-        project = write_project(folder / "own", name, text, {"UseSharedCompilation": "false"})
-        cache = {"KILN_CACHE_DIR": str(folder / "cache")}
-        own = time_cold_and_edited(project, [KILN, "build", project, "-o", folder / name], cache)
-    print_heading([f"`{name}`, project to executable", "NativeAOT, s", "kiln, s", "Ratio"])
-    for title, theirs, ours in zip(["With an empty cache", "After a one-line edit"], rival, own, strict=True):
-        print_row([title, f"{theirs:.1f}", f"{ours:.1f}", f"{ours / theirs:.2f}"])
+        variables = {"KILN_CACHE_DIR": str(folder / "cache")}
+
+        def make_project(side: str, properties: dict[str, str]) -> Path:
+            server = {"UseSharedCompilation": str(keeps_server), "SharedCompilationId": f"{folder.name}-{side}"}
+            return write_project(folder / side, name, text, properties | server)
+
+        project = make_project("rival", PUBLISH_PROPERTIES["NativeAOT"])
+        publish = [word for word in publish_command(project, folder / "out") if word != "--disable-build-servers"]
+        rival = time_cold_and_edited(project, publish, {})
+        project = make_project("own", {})
+        return rival, time_cold_and_edited(project, [KILN, "build", project, "-o", folder / name], variables)
+
+
+def run_build_times() -> int:
+    print_heading(["`linq_queries`, project to executable", "NativeAOT, s", "kiln, s", "Ratio"])
+    for keeps_server, remark in (True, ""), (False, ", without the C# compiler server"):
+        titles = [f"With an empty cache{remark}", f"After a one-line edit{remark}"]
+        for title, theirs, ours in zip(titles, *race_builds(keeps_server), strict=True):
+            print_row([title, f"{theirs:.1f}", f"{ours:.1f}", f"{ours / theirs:.2f}"])
     return 0
 
 
@@ -72,7 +83,7 @@ def run_scaling() -> int:
     """A first build of the least size puts the framework's code in the cache, which would otherwise hide the growth."""
     print_heading(["Program", "Size", "Seconds", "Peak MB", "Ten times the size: seconds", "Peak MB"])
     with tempfile.TemporaryDirectory(prefix="kiln-bench-") as scratch:
-        for title, generate, count in [("Classes", many_classes, 2000), ("Statements in one method", one_method, 2000)]:
+        for title, generate, count in [("Classes", many_classes, 2000), ("Statements in one method", one_method, 500)]:
             costs = [build_cost(generate, size, Path(scratch)) for size in (1, count, 10 * count)][1:]
             figures = [text for cost in costs for text in (f"{cost.seconds:.1f}", f"{cost.megabytes:.0f}")]
             print_row([title, str(count), *figures])
