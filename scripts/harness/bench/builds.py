@@ -20,7 +20,7 @@ def time_cold_and_edited(project: Path, command: Command, variables: dict[str, s
 
 
 def race_builds(keeps_server: bool) -> tuple[list[float], list[float]]:
-    """Both start from a project that has never been built, and with no C# compiler server running."""
+    """Both start from a project that has never been built, each with a C# compiler server of its own or none."""
     name, text = "linq_queries", (ROOT / "bench/linq_queries.cs").read_bytes()
     with tempfile.TemporaryDirectory(prefix="kiln-bench-") as scratch:
         folder = Path(scratch)
