@@ -60,11 +60,10 @@ def race_servers(commands: Sequence[Command], folder: Path, runs: int) -> list[S
         for server in servers:
             apply_load(server, WARMING_SECONDS)
         turns = [[requests_per_second(server) for server in servers] for _ in range(runs * TURNS_IN_RUN)]
-        rates, delays = zip(*turns, strict=True), zip(*starts, strict=True)
-        return [
-            Service(statistics.mean(rate), statistics.median(delay), server.resident_megabytes())
-            for server, rate, delay in zip(servers, rates, delays, strict=True)
-        ]
+        sizes = [server.resident_megabytes() for server in servers]
+    rates = [statistics.mean(column) for column in zip(*turns, strict=True)]
+    delays = [statistics.median(column) for column in zip(*starts, strict=True)]
+    return list(map(Service, rates, delays, sizes))
 
 
 def run_web(runs: int) -> int:
