@@ -45,8 +45,12 @@ void import_pop_comparands(Importer *importer, IrCondition condition, IrValue *a
     *b = import_pop(importer);
     *a = import_pop(importer);
     bool is_unsigned = condition == IR_NOT_EQUAL || condition >= IR_LESS_UNSIGNED;
-    if (ir_type(importer->function, *a) != ir_type(importer->function, *b))
-        unify(importer, a, b, is_unsigned && importer->instruction.action == IL_BRANCH_COMPARING);
+    if (ir_type(importer->function, *a) == ir_type(importer->function, *b))
+        return;
+    /* Even there, the JIT lets a constant keep its sign. */
+    IrValue narrow = ir_type(importer->function, *a) == IR_INT32 ? *a : *b;
+    is_unsigned &= ir_value(importer->function, narrow)->kind != VALUE_CONSTANT;
+    unify(importer, a, b, is_unsigned && importer->instruction.action == IL_BRANCH_COMPARING);
 }
 
 void import_compare(Importer *importer) {
