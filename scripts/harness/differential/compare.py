@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -34,11 +34,11 @@ def kiln_command(dll: Path, mode: str, scratch: Path) -> Command:
     return [scratch / "cases"]
 
 
-def answers(command: Command, count: int) -> list[str]:
+def answers(command: Command, count: int, variables: Mapping[str, str] | None = None) -> list[str]:
     """A case that kills the process has the exit status for its answer, and the run goes on from the next."""
     lines: list[str] = []
     while len(lines) < count:
-        outcome = execute([*command, str(len(lines))], BUILD_SECONDS)
+        outcome = execute([*command, str(len(lines))], BUILD_SECONDS, variables)
         lines += outcome.stdout.decode().splitlines()
         if len(lines) < count:
             lines.append(f"status {outcome.status}")
@@ -55,7 +55,7 @@ def differing(language: Language, cases: Sequence[Statement], modes: Sequence[st
         indexes = {mode: list(range(len(cases))) for mode in modes}
         for variables in JIT_SETTINGS:
             if any(indexes.values()):
-                expected = must_succeed(["dotnet", dll], BUILD_SECONDS, variables).stdout.decode().splitlines()
+                expected = answers(["dotnet", dll], len(cases), variables)
                 indexes = {mode: [i for i in indexes[mode] if actual[mode][i] != expected[i]] for mode in modes}
         shutil.rmtree(dll.parents[1])
     return indexes
