@@ -17,7 +17,7 @@ NOTICES := $(BUILD)/lib/kiln/$(RID)/notices
 all: $(BUILD)/lib/kiln/report.html
 runtime: $(NOTICES)/kiln.txt $(NOTICED:%-dev=$(NOTICES)/%.txt)
 
-$(BUILD)/lib/kiln/report.html: src/aot/report.html
+$(BUILD)/lib/kiln/report.html: src/aot/output/report.html
 $(NOTICES)/kiln.txt: LICENSE
 $(BUILD)/lib/kiln/report.html $(NOTICES)/kiln.txt:
 	@mkdir -p $(@D)

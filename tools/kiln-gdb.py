@@ -17,7 +17,7 @@ Children = Iterator[tuple[str, Value]]
 
 OBJECT_DATA_OFFSET = 8
 # The runtime's folders, as its own debug information names them.
-RUNTIME_FOLDERS = ["corelib", "corelib/*", "gc", "interp", "platform", "platform/*", "runtime"]
+RUNTIME_FOLDERS = ["corelib", "corelib/*", "gc", "interp", "interp/*", "platform", "platform/*", "runtime", "runtime/*"]
 HASHED_SYMBOL = re.compile(r"(.*)\.[0-9a-f]{16}")
 
 

@@ -8,7 +8,15 @@ from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
-from .dotnet import BASE_FRAMEWORK, IMPLICIT_USINGS, compile_program, fsc_command, reference_pack, sdk_directory
+from .dotnet import (
+    BASE_FRAMEWORK,
+    IMPLICIT_USINGS,
+    compile_program,
+    fsc_command,
+    reference_pack,
+    sdk_directory,
+    write_generated,
+)
 from .programs import BUILD_SECONDS, PROGRAMS, require_same
 from .runner import Test
 from .shell import BUILD, KILN, ROOT, Command, Failure, must_succeed
@@ -26,9 +34,7 @@ class Application:
 
 
 def csc_job(sources: Sequence[Path], folder: Path) -> list[str]:
-    usings = BUILD / "generated/usings.cs"
-    usings.parent.mkdir(parents=True, exist_ok=True)
-    usings.write_text("".join(f"global using {name};\n" for name in IMPLICIT_USINGS))
+    usings = write_generated("usings.cs", "".join(f"global using {name};\n" for name in IMPLICIT_USINGS))
     flags = ["-nologo", "-noconfig", "-deterministic", "-optimize", "-unsafe", "-debug:portable", "-warn:0"]
     flags += [f'-r:"{path}"' for path in sorted(reference_pack(BASE_FRAMEWORK).glob("ref/net10.0/*.dll"))]
     return [*flags, f"-out:{folder / 'out.dll'}", str(usings), *map(str, sources)]

@@ -124,6 +124,13 @@ def write_runtime_config(source: Path, dll: Path) -> None:
     dll.with_suffix(".runtimeconfig.json").write_text(json.dumps(config, indent=2) + "\n")
 
 
+def write_generated(name: str, text: str) -> Path:
+    source = BUILD / "generated" / name
+    source.parent.mkdir(parents=True, exist_ok=True)
+    source.write_text(text, encoding="utf-8")
+    return source
+
+
 def compile_program(source: Path) -> Path:
     """Returns the path of the .dll, in a folder of its own under build/. One that is up to date is kept."""
     source = source.resolve()

@@ -9,9 +9,9 @@ from functools import cache, partial
 from itertools import zip_longest
 from pathlib import Path
 
-from .dotnet import compile_program, option
+from .dotnet import compile_program, option, write_generated
 from .runner import Test
-from .shell import BUILD, KILN, ROOT, Command, Failure, Outcome, execute, must_succeed
+from .shell import KILN, ROOT, Command, Failure, Outcome, execute, must_succeed
 
 PROGRAMS = ROOT / "tests/programs"
 # `run` is `kiln run`; the others are values of `kiln build --aot`, or among PROFILE_MODES.
@@ -155,10 +155,8 @@ def program_tests(sources: Sequence[Path], modes: Mapping[str, Rigour | None]) -
 
 
 def compare_generated(generator: Path, stride: int, mode: str) -> None:
-    source = BUILD / "generated" / f"{generator.stem}_{stride}_{mode}.cs"
-    source.parent.mkdir(parents=True, exist_ok=True)
-    source.write_bytes(must_succeed(["dotnet", compile_program(generator), str(stride)], RUN_SECONDS).stdout)
-    compare(source, mode, None)
+    text = must_succeed(["dotnet", compile_program(generator), str(stride)], RUN_SECONDS).stdout.decode()
+    compare(write_generated(f"{generator.stem}_{stride}_{mode}.cs", text), mode, None)
 
 
 def vector_tests(strides: dict[str, int]) -> list[Test]:

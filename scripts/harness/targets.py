@@ -11,7 +11,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from . import macos, windows
-from .dotnet import BASE_FRAMEWORK, compile_program, framework_directory, option
+from .dotnet import BASE_FRAMEWORK, compile_program, framework_directory, option, write_generated
 from .programs import BUILD_SECONDS, PROGRAMS, RUN_SECONDS, STRESS, find_sources, require_same, run_program
 from .runner import Test
 from .shell import BUILD, KILN, ROOT, Command, Failure, Outcome, execute, must_succeed
@@ -108,13 +108,6 @@ def link_only(target: Target) -> None:
     assert target.inspect
     with tempfile.TemporaryDirectory(prefix="kiln-test-") as scratch:
         target.inspect(build(target, compile_program(ESSENTIALS), Path(scratch), "-O0"))
-
-
-def write_generated(name: str, text: str) -> Path:
-    source = BUILD / "generated" / name
-    source.parent.mkdir(parents=True, exist_ok=True)
-    source.write_text(text)
-    return source
 
 
 def check_c_convention(target: Target, mode: str, count: int) -> None:

@@ -78,7 +78,6 @@ static bool read_profiles(Compilation *compilation, AotSummary *summary, Error *
 
 /* A build does without a cache that it cannot use. */
 static void close_cache(const Compilation *compilation) {
-    const AotOptions *options = compilation->options;
     Cache *cache = compilation->cache;
     Error *problem = &cache->problem;
     if (problem->kind) {
@@ -86,7 +85,7 @@ static void close_cache(const Compilation *compilation) {
         error_set(&warning, problem->kind, "the cache was not %s: %s", cache->folder ? "added to" : "used",
                   problem->message);
         error_set_detail(&warning, "%s", problem->detail);
-        options->reporter.warning(options->reporter.context, options->output, NULL, &warning);
+        compilation_warn(compilation, compilation->options->output, &warning);
     }
     cache_close(cache);
 }

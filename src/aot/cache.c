@@ -4,13 +4,10 @@
 #include "platform/private_file.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <string.h>
 #include <time.h>
 
 #define DEFAULT_LIMIT "5G"
-
-enum { KEY_DIGITS = 32 };
 
 static const struct {
     const char *folder;
@@ -63,8 +60,8 @@ bool cache_open(Cache *cache, Error *error) {
 }
 
 static const char *entry_path(const Cache *cache, Arena *arena, CacheSection section, Digest key) {
-    return arena_format(arena, "%s/%s/%016" PRIx64 "%016" PRIx64 "%s", cache->folder, sections[section].folder,
-                        key.high, key.low, sections[section].suffix);
+    return arena_format(arena, "%s/%s/%s%s", cache->folder, sections[section].folder, digest_name(arena, key),
+                        sections[section].suffix);
 }
 
 /* It follows the content. */
@@ -96,8 +93,7 @@ void cache_write(Cache *cache, CacheSection section, Digest key, Bytes content) 
     Digest seal = seal_of(key, content.data, content.size);
     text_append_bytes(&entry, content.data, content.size);
     text_append_bytes(&entry, &seal, sizeof seal);
-    if (file_write(entry_path(cache, &arena, section, key), (Bytes){(const uint8_t *)entry.data, entry.size},
-                   FILE_PRIVATE, &cache->problem))
+    if (file_write(entry_path(cache, &arena, section, key), text_bytes(&entry), FILE_PRIVATE, &cache->problem))
         cache->added += entry.size;
     text_free(&entry);
     arena_free(&arena);
@@ -115,8 +111,8 @@ static void list_entries(const Cache *cache, Arena *arena, CacheSection section,
     const char *folder = path_join(arena, cache->folder, sections[section].folder);
     Names names = file_list(arena, folder);
     ARRAY_EACH (name, &names) {
-        if (strspn(*name, "0123456789abcdef") != KEY_DIGITS ||
-            strcmp(*name + KEY_DIGITS, sections[section].suffix) != 0)
+        if (strspn(*name, "0123456789abcdef") != DIGEST_DIGITS ||
+            strcmp(*name + DIGEST_DIGITS, sections[section].suffix) != 0)
             continue;
         const char *path = path_join(arena, folder, *name);
         ARRAY_PUSH(arena, entries, (Entry){path, file_usage(path)});
@@ -125,7 +121,7 @@ static void list_entries(const Cache *cache, Arena *arena, CacheSection section,
 
 static int older_first(const void *left, const void *right) {
     int64_t a = ((const Entry *)left)->usage.changed, b = ((const Entry *)right)->usage.changed;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 /* Measuring a large cache takes longer than a small build, so builds keep an estimate. It misses what builds add at
@@ -165,8 +161,8 @@ static CacheUsage shrink(const Cache *cache, uint64_t limit, uint64_t goal) {
     CacheUsage usage = {.entries = entries.count};
     ARRAY_EACH (entry, &entries)
         usage.size += entry->usage.size;
-    if (entries.count && usage.size >= limit) {
-        qsort(entries.items, entries.count, sizeof(Entry), older_first);
+    if (usage.size >= limit) {
+        ARRAY_SORT(&entries, older_first);
         for (uint32_t i = 0; i < entries.count && usage.size >= goal; i++) {
             file_remove(entries.items[i].path);
             if (file_kind(entries.items[i].path) == FILE_KIND_NONE)

@@ -3,13 +3,14 @@
 
 #include "aot/assemblies.h"
 #include "aot/cache.h"
-#include "aot/debugging.h"
-#include "aot/exports.h"
-#include "aot/guide.h"
-#include "aot/linked_imports.h"
+#include "aot/compile/debugging.h"
+#include "aot/link/exports.h"
+#include "aot/link/linked_imports.h"
+#include "aot/search/guide.h"
 #include "codegen/codegen.h"
 #include "opt/opt.h"
 #include "project/modules.h"
+#include "support/hash.h"
 #include "support/map.h"
 
 /* A canonical method that the program can reach. */
@@ -18,9 +19,9 @@ typedef struct Reached {
     IrFunction *function; /* NULL when it is left to the interpreter */
     Tier tier;
     OptLevel level;
-    uint32_t first_use; /* see aot/guide.h */
-    uint8_t heat;       /* see aot/heat.h */
-    uint8_t leeway;     /* see aot/profiled.h */
+    uint32_t first_use; /* see aot/search/guide.h */
+    uint8_t heat;       /* see aot/search/heat.h */
+    uint8_t leeway;     /* see aot/search/profiled.h */
     bool is_queued;
     bool has_crashed; /* see aot/faults.h */
     bool is_in_base;  /* reachable from the runtime alone, and so from every program */
@@ -55,28 +56,31 @@ typedef struct Compilation {
     ProjectFiles loose_shims; /* that go beside the executable, where the system loads no library from memory */
 } Compilation;
 
-static inline void compilation_progress(const Compilation *compilation, const char *phase, uint32_t done,
-                                        uint32_t total) {
-    const AotReporter *reporter = &compilation->options->reporter;
-    reporter->progress(reporter->context, phase, done, total);
+/* What all instantiations of a method have in common. */
+static inline uint64_t definition_hash(const Module *module, MdToken method) {
+    return hash_combine(module->hash, method);
 }
 
-static inline void compilation_warn(const Compilation *compilation, const char *path, const Error *warning) {
-    const AotReporter *reporter = &compilation->options->reporter;
-    reporter->warning(reporter->context, path, NULL, warning);
-}
+/* compilation.c */
+void compilation_progress(const Compilation *compilation, const char *phase, uint32_t done, uint32_t total);
+void compilation_warn(const Compilation *compilation, const char *path, const Error *warning);
+void compilation_warn_of_member(const Compilation *compilation, const Module *module, const char *member,
+                                const Error *warning);
+void compilation_warn_of_method(const Compilation *compilation, const Method *method, const Error *warning);
+/* The path of a temporary file. */
+const char *compilation_scratch(Compilation *compilation, const char *name);
 
-/* reachability.c: fills `reached` and `constructed`, and reports methods that are invalid. */
+/* search/: fills `reached` and `constructed`, and reports methods that are invalid. */
 MUST_USE bool find_reachable(Compilation *compilation, Error *error);
-/* chunks.c: fills `compiled`, and adds the objects that hold those methods. */
+/* compile/: fills `compiled`, and adds the objects that hold those methods. */
 MUST_USE bool compile_methods(Compilation *compilation, AotSummary *summary, Error *error);
-/* image.c: adds the object that holds everything else. */
+/* image/: adds the object that holds everything else. */
 MUST_USE bool write_image(Compilation *compilation, Error *error);
-/* link.c: the first says early whether the second has all that it needs. */
+/* link/: the first says early whether the second has all that it needs. */
 MUST_USE bool link_check(Compilation *compilation, Error *error);
 MUST_USE bool link_executable(Compilation *compilation, Error *error);
-/* deploy.c: renames `linked`, which lies beside the output, to the output, and puts the content beside it. */
+/* output/deploy.c: renames `linked`, which lies beside the output, to the output, and puts the content beside it. */
 MUST_USE bool deploy_output(Compilation *compilation, const char *linked, Error *error);
-/* report.c and notices.c: once the output is in place, each writes its file if the options ask for it. */
+/* output/report.c and output/notices.c: once the output is in place, each writes its file if the options ask for it. */
 MUST_USE bool write_report(Compilation *compilation, const AotSummary *summary, Error *error);
 MUST_USE bool write_notices(const Compilation *compilation, Error *error);

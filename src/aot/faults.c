@@ -29,25 +29,23 @@ void faults_leave(const Compilation *compilation) {
 }
 
 bool faults_give_up(const Compilation *compilation, Reached *reached, const char *reason, Error *error) {
-    const AotOptions *options = compilation->options;
     if (reached->function)
         ir_function_free(reached->function);
     reached->function = NULL;
-    Text name = {0};
-    method_write_name(&name, reached->method);
-    if (options->drops_il) {
-        error_set(error, ERROR_INTERNAL, "%s: kiln could not compile this method; build without --no-interpreter",
-                  text_string(&name));
-        error_set_detail(error, "%s", reason);
-    } else {
+    if (!compilation->options->drops_il) {
         Error warning;
         error_set(&warning, ERROR_INTERNAL, "kiln could not compile this method, so it will be interpreted");
         error_set_detail(&warning, "%s", reason);
-        options->reporter.warning(options->reporter.context, method_module(reached->method)->path, text_string(&name),
-                                  &warning);
+        compilation_warn_of_method(compilation, reached->method, &warning);
+        return true;
     }
+    Text name = {0};
+    method_write_name(&name, reached->method);
+    error_set(error, ERROR_INTERNAL, "%s: kiln could not compile this method; build without --no-interpreter",
+              text_string(&name));
+    error_set_detail(error, "%s", reason);
     text_free(&name);
-    return !options->drops_il;
+    return false;
 }
 
 void faults_inject(const char *variable, const Method *method) {

@@ -40,8 +40,7 @@ static void print_values(const OptionSyntax *option) {
         if (strchr(option->value, '|'))
             print_choices("", option->value);
         for (uint32_t i = 0; !strcmp(option->value, "RID") && target_listed(i); i++)
-            if (target_listed(i)->is_offered)
-                printf("%s ", target_listed(i)->runtime_identifier);
+            printf("%s ", target_listed(i)->runtime_identifier);
         putchar('\'');
     }
     puts(" ;;");

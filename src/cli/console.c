@@ -80,8 +80,7 @@ void console_progress(Console *console, const char *phase, uint32_t done, uint32
         draw(console, false);
 }
 
-/* Names come from the input, and must neither break the line nor steer the terminal. */
-static void append_printable(Text *line, const char *text) {
+void console_append_printable(Text *line, const char *text) {
     for (; *text; text++)
         text_append_char(line, (unsigned char)*text < ' ' ? ' ' : *text);
 }
@@ -93,22 +92,22 @@ static void set_style(const Console *console, Text *line, const char *style) {
 
 void console_report(Console *console, Severity severity, const char *origin, const char *member, const Error *error) {
     Text line = {0};
-    append_printable(&line, origin);
+    console_append_printable(&line, origin);
     text_append(&line, ": ");
     set_style(console, &line, severity == SEVERITY_ERROR ? BOLD_RED : BOLD_YELLOW);
     text_format(&line, "%s KILN%d", severity == SEVERITY_ERROR ? "error" : "warning", error_code(error->kind));
     set_style(console, &line, PLAIN);
     text_append(&line, ": ");
     if (member) {
-        append_printable(&line, member);
+        console_append_printable(&line, member);
         text_append(&line, ": ");
     }
-    append_printable(&line, error->message);
+    console_append_printable(&line, error->message);
     while (line.data[line.size - 1] == ' ')
         text_truncate(&line, line.size - 1);
     if (*error->detail) {
         text_append(&line, " (");
-        append_printable(&line, error->detail);
+        console_append_printable(&line, error->detail);
         text_append_char(&line, ')');
     }
     erase(console);
@@ -118,7 +117,7 @@ void console_report(Console *console, Severity severity, const char *origin, con
 
 int console_report_usage(const Error *error, Command command) {
     Text message = {0};
-    append_printable(&message, error->message);
+    console_append_printable(&message, error->message);
     bool is_general = command == COMMAND_HELP;
     fprintf(stderr, "kiln: %s (see `kiln help%s%s`)\n", text_string(&message), is_general ? "" : " ",
             is_general ? "" : syntax_commands[command].name);

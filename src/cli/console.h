@@ -23,6 +23,9 @@ double console_seconds(const Console *console);
 void console_progress(Console *console, const char *phase, uint32_t done, uint32_t total);
 void console_end_phase(Console *console);
 
+/* Names come from the input, and must neither break the line nor steer the terminal. */
+void console_append_printable(Text *line, const char *text);
+
 typedef enum Severity { SEVERITY_WARNING, SEVERITY_ERROR } Severity;
 
 /* Prints "origin: warning KILN1203: member: message (detail)" on one line. `member` may be NULL. */

@@ -1,287 +1,247 @@
-/* The rows of syntax.h. A new option is one row here, and one in docs/command-line.md. */
-#include "cli/commands.h"
+/* Reads a command line by the rows of syntax.h. */
 #include "cli/syntax.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <math.h>
+#include "platform/memory.h"
+
 #include <string.h>
 
-#define NEEDS_INPUT "an input: a .dll, a project or a .cs file"
-#define NEEDS_PROFILE "a profile: a .kprof, an .aotprofile or a .mibc"
+typedef struct Parser {
+    Options *options;
+    Arena *arena;
+    int argument_count;
+    char *const *next; /* the list ends with NULL */
+    Error *error;
+} Parser;
 
-// clang-format off
-const CommandSyntax syntax_commands[COMMAND_COUNT] = {
-    /* Each program brings its own way to run this one; see commands_main. */
-    [COMMAND_BUILD] = {"build", "INPUT", NEEDS_INPUT, "write an executable that needs no .NET",
-        .examples = {{"build hello.cs", "compile one file into ./hello"},
-                     {"build src/Shop -o out/", "compile a project, and put its content beside the executable"},
-                     {"build app.dll -Os --trim full", "make it small"},
-                     {"build app.dll --profile app.kprof", "optimise for a recorded run"}}},
-    [COMMAND_RUN] = {"run", "INPUT", NEEDS_INPUT, "interpret the program at once", command_run, .runs_program = true,
-        .examples = {{"run app.dll -- --verbose data.txt", "run it with two arguments"}}},
-    [COMMAND_CHECK] = {"check", "INPUT", NEEDS_INPUT, "list invalid IL and unresolved references", command_check,
-        .examples = {{"check app.dll", "check a program and its packages, or a library"}}},
-    [COMMAND_PROFILE_RECORD] = {"profile record", "INPUT", NEEDS_INPUT,
-        "interpret the program, and write a profile of it", command_run, .needs_output = true, .runs_program = true,
-        .examples = {{"profile record -o app.kprof app.dll -- data.txt", "record a whole run"},
-                     {"profile record -o start.kprof src/Shop --duration 20", "record a server's first 20 seconds"}}},
-    /* These three need libzip, which takes too long to load, so they run as `build` does. */
-    [COMMAND_PROFILE_SHOW] = {"profile show", "FILE", NEEDS_PROFILE, "print a profile's totals and methods",
-        .examples = {{"profile show app.kprof", "list its methods, in the order of their first use"},
-                     {"profile show --summary startup.aotprofile", "count them"}}},
-    [COMMAND_PROFILE_MERGE] = {"profile merge", "FILE...", NEEDS_PROFILE, "add up profiles of any formats",
-        .needs_output = true,
-        .examples = {{"profile merge -o all.kprof day.kprof night.kprof", "make one profile of two workloads"},
-                     {"profile merge -o all.kprof rare.kprof --weight 10 usual.kprof", "count the second ten times"}}},
-    [COMMAND_PROFILE_CONVERT] = {"profile convert", "FILE", NEEDS_PROFILE, "write a profile in another format",
-        .needs_output = true,
-        .examples = {{"profile convert -o app.mibc app.kprof", "write it for Microsoft's tools"}}},
-    [COMMAND_WHY] = {"why", "INPUT NAME", "an input and then a name, such as Console.WriteLine",
-        "print the chain that keeps a method or a type", command_why,
-        .examples = {{"why app.dll XmlReader", "see what stops --trim full from dropping this type"}}},
-    [COMMAND_SIZE] = {"size", "EXECUTABLE", "an executable", "print where an executable's bytes went", command_size,
-        .examples = {{"size ./app", "list its size by kind, assembly and namespace"}}},
-    [COMMAND_CACHE] = {"cache", "", NULL, "print the cache's folder, size and limit", command_cache,
-        .examples = {{"cache", "find the folder that a CI job should keep"}}},
-    [COMMAND_CACHE_CLEAR] = {"cache clear", "", NULL, "empty the cache", command_cache,
-        .examples = {{"cache clear", "free its space; builds that are running are not harmed"}}},
-    [COMMAND_COMPLETION] = {"completion", "bash", "the name of a shell, which is bash",
-        "print a script that completes kiln's words", command_completion,
-        .examples = {{"completion bash > ~/.local/share/bash-completion/completions/kiln", "install it for yourself"}}},
-    [COMMAND_HELP] = {"help", "[COMMAND]", NULL, "print a command's options and examples",
-        .examples = {{"help build", "the same as `kiln build --help`"}}},
-    [COMMAND_VERSION] = {"version", "", NULL, "print kiln's version", command_version,
-        .examples = {{"--version", "the same"}}},
-};
+/* ---- Suggestions ---- */
 
-const VariableSyntax syntax_variables[] = {
-    {"DOTNET_ROOT", "the .NET installation to use (default: that of `dotnet` on PATH)"},
-    {"KILN_CACHE_DIR", "the cache of compiled code (default: ~/.cache/kiln)"},
-    {"KILN_CACHE_SIZE", "its limit, such as 500M (default: 5G)"},
-    {"NO_COLOR", "if not empty, diagnostics have no colour, even on a terminal"},
-    {0},
-};
-// clang-format on
+typedef struct Suggestion {
+    const char *typed;
+    const char *best; /* NULL while nothing is near enough */
+    size_t distance;
+} Suggestion;
 
-enum { MAX_JOBS = 1024 };
-
-static bool parse_number(const char *text, uint64_t *out) {
-    char *end;
-    errno = 0;
-    *out = strtoull(text, &end, 10);
-    return isdigit((unsigned char)*text) && !*end && !errno;
+/* The edits that turn one into the other, where swapping two neighbours is one. */
+static size_t edit_distance(Arena *arena, const char *a, const char *b) {
+    size_t rows = strlen(a) + 1, columns = strlen(b) + 1;
+    size_t *table = ARENA_ARRAY(arena, size_t, rows *columns);
+    for (size_t i = 0; i < rows; i++) {
+        for (size_t j = 0; j < columns; j++) {
+            size_t *cell = &table[i * columns + j];
+            *cell = MAX(i, j);
+            if (i && j)
+                *cell = MIN(*(cell - columns - 1) + (a[i - 1] != b[j - 1]), MIN(*(cell - columns), *(cell - 1)) + 1);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                *cell = MIN(*cell, *(cell - 2 * columns - 2) + 1);
+        }
+    }
+    return table[rows * columns - 1];
 }
 
-static bool set_runtime(Options *options, const char *value, Error *error) {
-    if ((options->project.target = target_find(value)))
-        return true;
-    Text known = {0};
-    for (uint32_t i = 0; target_listed(i); i++)
-        if (target_listed(i)->is_offered)
-            text_format(&known, "%s%s", known.size ? ", " : "", target_listed(i)->runtime_identifier);
-    error_set(error, ERROR_ARGUMENT, "kiln cannot build for '%s'; its targets are %s", value, text_string(&known));
-    text_free(&known);
+static void consider(Arena *arena, Suggestion *suggestion, const char *name) {
+    const char *typed = suggestion->typed + strspn(suggestion->typed, "-"), *bare = name + strspn(name, "-");
+    size_t length = strlen(typed), allowed = (strlen(bare) + 1) / 3;
+    if (length > strlen(bare) + allowed)
+        return;
+    bool is_start = length >= 3 && !strncmp(typed, bare, length);
+    size_t distance = is_start ? 1 : edit_distance(arena, typed, bare);
+    if (distance <= allowed && (!suggestion->best || distance < suggestion->distance))
+        *suggestion = (Suggestion){suggestion->typed, name, distance};
+}
+
+static bool reject(Parser *parser, const char *kind, const char *word, const Suggestion *suggestion) {
+    if (suggestion->best)
+        return error_set(parser->error, ERROR_ARGUMENT, "there is no %s '%s'; did you mean '%s'?", kind, word,
+                         suggestion->best);
+    return error_set(parser->error, ERROR_ARGUMENT, "there is no %s '%s'", kind, word);
+}
+
+static bool reject_option(Parser *parser, const char *word) {
+    Suggestion suggestion = {.typed = arena_substring(parser->arena, word, strcspn(word, "="))};
+    for (const OptionSyntax *option = syntax_options; option->name; option++) {
+        if (!strcmp(option->name, suggestion.typed))
+            return error_set(parser->error, ERROR_ARGUMENT, "%s takes no value", option->name);
+        if (syntax_takes(parser->options->command, option))
+            consider(parser->arena, &suggestion, option->name);
+    }
+    return reject(parser, "option", word, &suggestion);
+}
+
+static bool reject_elsewhere(Parser *parser, const OptionSyntax *option) {
+    const char *takers = NULL;
+    for (Command command = 0; command < COMMAND_COUNT; command++) {
+        if (syntax_takes(command, option))
+            takers = arena_format(parser->arena, "%s%s`kiln %s`", takers ? takers : "", takers ? " and " : "",
+                                  syntax_commands[command].name);
+    }
+    return error_set(parser->error, ERROR_ARGUMENT, "%s is an option of %s only", option->name, takers);
+}
+
+/* ---- Options ---- */
+
+/* What follows the option's name in `word`; NULL when the word is not this option. */
+static const char *match(const OptionSyntax *option, const char *word) {
+    size_t length = strlen(option->name);
+    if (strncmp(word, option->name, length) != 0)
+        return NULL;
+    const char *rest = word + length;
+    if (!*rest)
+        return rest;
+    if (!option->value)
+        return NULL;
+    if (option->name[1] != '-')
+        return rest;
+    return rest[0] == '=' && rest[1] ? rest + 1 : NULL;
+}
+
+static void append(Parser *parser, const char ***list, uint32_t *count, const char *value) {
+    if (!*list)
+        *list = ARENA_ARRAY(parser->arena, const char *, parser->argument_count);
+    (*list)[(*count)++] = value;
+}
+
+static bool apply(Parser *parser, const OptionSyntax *option, const char *value) {
+    char *base = (char *)parser->options;
+    if (option->action == OPTION_SETS || option->action == OPTION_CLEARS)
+        *(bool *)(base + option->field) = option->action == OPTION_SETS;
+    else if (option->action == OPTION_STORES)
+        *(const char **)(base + option->field) = value;
+    else if (option->action == OPTION_APPENDS)
+        append(parser, (const char ***)(base + option->field), (uint32_t *)(base + option->count_field), value);
+    return !option->apply || option->apply(parser->options, value, parser->error);
+}
+
+/* A long option with one dash would otherwise pass for a short one and its value, as -cpu for `-c pu`. */
+static bool lacks_a_dash(const char *word) {
+    for (const OptionSyntax *option = syntax_options; option->name; option++) {
+        if (option->name[1] == '-' && !strcmp(option->name + 1, word))
+            return true;
+    }
     return false;
 }
 
-static bool set_mode(Options *options, const char *value, Error *error) {
-    static const char random[] = "random:";
-    AotOptions *aot = &options->aot;
-    if (!strcmp(value, "full"))
-        aot->mode = AOT_FULL;
-    else if (!strcmp(value, "none"))
-        aot->mode = AOT_NONE;
-    else if (!strcmp(value, "profiled"))
-        aot->mode = AOT_PROFILED;
-    else if (!strncmp(value, random, strlen(random)) && parse_number(value + strlen(random), &aot->seed))
-        aot->mode = AOT_RANDOM_HALF;
-    else
-        return error_set(error, ERROR_ARGUMENT, "--aot takes full, profiled, none or random:SEED, not '%s'", value);
-    return true;
-}
-
-static bool set_trimming(Options *options, const char *value, Error *error) {
-    static const char *const levels[] = {[AOT_TRIM_SAFE] = "safe", [AOT_TRIM_FULL] = "full", [AOT_TRIM_NONE] = "none"};
-    for (size_t level = 0; level < COUNT_OF(levels); level++) {
-        if (!strcmp(value, levels[level])) {
-            options->aot.trimming = (AotTrimming)level;
-            return true;
+static bool parse_option(Parser *parser) {
+    const char *word = *parser->next++;
+    const OptionSyntax *foreign = NULL;
+    for (const OptionSyntax *option = syntax_options; option->name && !lacks_a_dash(word); option++) {
+        const char *value = match(option, word);
+        if (!value)
+            continue;
+        if (!syntax_takes(parser->options->command, option)) {
+            foreign = option;
+            continue;
         }
+        if (option->value && !option->is_joined && !*value && *parser->next)
+            value = *parser->next++;
+        if (option->value && !*value)
+            return error_set(parser->error, ERROR_ARGUMENT, "%s needs a value", option->name);
+        return apply(parser, option, value);
     }
-    return error_set(error, ERROR_ARGUMENT, "--trim takes safe, full or none, not '%s'", value);
+    return foreign ? reject_elsewhere(parser, foreign) : reject_option(parser, word);
 }
 
-static bool set_layout(Options *options, const char *value, Error *error) {
-    bool is_folder = !strcmp(value, "folder");
-    options->project.layout = is_folder ? LAYOUT_FOLDER : LAYOUT_FILE;
-    return is_folder || !strcmp(value, "file") ||
-           error_set(error, ERROR_ARGUMENT, "--layout takes file or folder, not '%s'", value);
+/* ---- Commands ---- */
+
+static bool is_help(const char *word) {
+    return word && (!strcmp(word, "--help") || !strcmp(word, "-h"));
 }
 
-static bool set_library(Options *options, const char *value, Error *error) {
-    bool is_static = !strcmp(value, "static");
-    options->aot.product = is_static ? AOT_STATIC_LIBRARY : AOT_SHARED_LIBRARY;
-    options->project.wants_library = true;
-    return is_static || !strcmp(value, "shared") ||
-           error_set(error, ERROR_ARGUMENT, "--lib takes shared or static, not '%s'", value);
+static bool reject_command(Parser *parser, const char *word) {
+    Suggestion suggestion = {.typed = word};
+    for (Command command = 0; command < COMMAND_COUNT; command++) {
+        const char *name = syntax_commands[command].name;
+        size_t length = strcspn(name, " ");
+        if (name[length] && !strcmp(word, name + length + 1))
+            return reject(parser, "command", word, &(Suggestion){.best = name});
+        consider(parser->arena, &suggestion, arena_substring(parser->arena, name, length));
+    }
+    if (!suggestion.best && strpbrk(word, "./"))
+        suggestion.best = arena_format(parser->arena, "kiln build %s", word);
+    return reject(parser, "command", word, &suggestion);
 }
 
-static bool set_optimisation(Options *options, const char *value, Error *error) {
-    static const char *const levels[] = {
-        [AOT_OPTIMISE_SPEED] = "2", [AOT_OPTIMISE_SIZE] = "s", [AOT_OPTIMISE_NOTHING] = "0"};
-    for (size_t level = 0; level < COUNT_OF(levels); level++) {
-        if (!strcmp(value, levels[level])) {
-            options->aot.optimisation = (AotOptimisation)level;
-            options->asks_for_optimising = level != AOT_OPTIMISE_NOTHING;
-            return true;
+/* A name of two words wins over one that is its first word. */
+static bool parse_command(Parser *parser, Command *out) {
+    const char *first = parser->next[0], *second = parser->next[1], *choices = NULL;
+    first = is_help(first) ? "help" : !strcmp(first, "--version") ? "version" : first;
+    int words = 0;
+    for (Command command = 0; command < COMMAND_COUNT && words < 2; command++) {
+        const char *name = syntax_commands[command].name;
+        size_t length = strcspn(name, " ");
+        if (strlen(first) != length || strncmp(first, name, length) != 0)
+            continue;
+        if (!name[length] || (second && !strcmp(second, name + length + 1))) {
+            words = name[length] ? 2 : 1;
+            *out = command;
         }
+        choices = choices ? arena_format(parser->arena, "%s,%s", choices, name + length) : name + length;
     }
-    return error_set(error, ERROR_ARGUMENT, "there is no -O%s; use -O2, -Os or -O0", value);
+    parser->next += words;
+    if (words)
+        return true;
+    if (choices && (is_help(second) || (!second && parser->options->asks_for_help))) {
+        *out = COMMAND_HELP;
+        parser->next += second ? 2 : 1;
+        return true;
+    }
+    return choices ? error_set(parser->error, ERROR_ARGUMENT, "`kiln %s` goes on with one of:%s", first, choices)
+                   : reject_command(parser, first);
 }
 
-static bool set_jobs(Options *options, const char *value, Error *error) {
-    uint64_t jobs;
-    if (!parse_number(value, &jobs) || jobs < 1 || jobs > MAX_JOBS)
-        return error_set(error, ERROR_ARGUMENT, "-j takes a number from 1 to %d, not '%s'", MAX_JOBS, value);
-    options->aot.jobs = (uint32_t)jobs;
+static bool check_operands(Parser *parser, const CommandSyntax *command) {
+    const Options *options = parser->options;
+    uint32_t least = 0, most = 0;
+    for (const char *word = command->operands; *word; word += strspn(word, " ")) {
+        least += *word != '[';
+        most++;
+        word += strcspn(word, " ");
+    }
+    if (options->operand_count > most && !strstr(command->operands, "..."))
+        return error_set(parser->error, ERROR_ARGUMENT, "'%s' is %s%s", options->operands[most],
+                         most == 1 ? "a second input" : "one argument too many",
+                         command->runs_program ? "; the program's own arguments go after --" : "");
+    if (command->needs_output && !options->output)
+        return error_set(parser->error, ERROR_ARGUMENT, "`kiln %s` needs -o and a file to write", command->name);
+    return options->operand_count >= least ||
+           error_set(parser->error, ERROR_ARGUMENT, "`kiln %s` needs %s", command->name, command->needs);
+}
+
+static bool parse_rest(Parser *parser, const CommandSyntax *command) {
+    Options *options = parser->options;
+    while (*parser->next && !options->asks_for_help) {
+        if (!strcmp(*parser->next, "--") && command->runs_program) {
+            options->argument_count = (int)(options->arguments - parser->next) - 1;
+            options->arguments = parser->next + 1;
+            break;
+        }
+        if (**parser->next != '-')
+            append(parser, &options->operands, &options->operand_count, *parser->next++);
+        else if (!parse_option(parser))
+            return false;
+    }
+    return options->asks_for_help ||
+           (check_operands(parser, command) && syntax_check_combination(options, parser->error));
+}
+
+bool options_parse(Options *options, Arena *arena, int count, char *const *arguments, Error *error) {
+    *options = (Options){.command = COMMAND_HELP,
+                         .aot = {.use_cache = true, .jobs = limits_processor_count()},
+                         .command_line = arguments,
+                         .arguments = arguments + count};
+    Parser parser = {options, arena, count, arguments + 1, error};
+    if (count < 2)
+        return error_set(error, ERROR_ARGUMENT, "a command is needed, such as build or run");
+    if (!parse_command(&parser, &options->command))
+        return false;
+    if (options->command == COMMAND_HELP) {
+        options->asks_for_help = true;
+        return !*parser.next || parse_command(&parser, &options->command);
+    }
+    if (!parse_rest(&parser, &syntax_commands[options->command]))
+        return false;
+    options->project.input = options->operand_count ? options->operands[0] : NULL;
+    syntax_add_implied(options);
+    options->project.accepts_library = options->command == COMMAND_CHECK;
+    *(options->command == COMMAND_PROFILE_RECORD ? &options->recording.output : &options->aot.output) = options->output;
     return true;
-}
-
-static bool set_duration(Options *options, const char *value, Error *error) {
-    return recorder_parse_duration(value, &options->recording.duration) ||
-           error_set(error, ERROR_ARGUMENT, "--duration takes a number of seconds, not '%s'", value);
-}
-
-static bool add_weight(Options *options, const char *value, Error *error) {
-    char *end;
-    double factor = strtod(value, &end);
-    if (*end || !(factor > 0) || isinf(factor))
-        return error_set(error, ERROR_ARGUMENT, "--weight takes a number above 0, not '%s'", value);
-    ARRAY_PUSH(NULL, &options->profile.weights, (ProfileWeight){options->operand_count, factor});
-    return true;
-}
-
-static bool set_profile_format(Options *options, const char *value, Error *error) {
-    options->profile.has_format = true;
-    for (options->profile.format = 0; options->profile.format <= PROFILE_FORMAT_MIBC; options->profile.format++)
-        if (!strcmp(value, profile_format_name(options->profile.format)))
-            return true;
-    return error_set(error, ERROR_ARGUMENT, "--format takes kiln, aotprofile or mibc, not '%s'", value);
-}
-
-static bool check_property(UNUSED Options *options, const char *value, Error *error) {
-    return (*value != '=' && strchr(value, '=')) ||
-           error_set(error, ERROR_ARGUMENT, "-p: takes NAME=VALUE, not '%s'", value);
-}
-
-enum {
-    FOR_BUILD = 1 << COMMAND_BUILD,
-    FOR_RECORD = 1 << COMMAND_PROFILE_RECORD,
-    FOR_SHOW = 1 << COMMAND_PROFILE_SHOW,
-    FOR_MERGE = 1 << COMMAND_PROFILE_MERGE,
-    FOR_REWRITING = FOR_MERGE | 1 << COMMAND_PROFILE_CONVERT,
-    FOR_PROJECTS = FOR_BUILD | FOR_RECORD | 1 << COMMAND_RUN | 1 << COMMAND_CHECK | 1 << COMMAND_WHY,
-    FOR_ALL = INT32_MAX,
-};
-
-#define SETS(member) .action = OPTION_SETS, .field = offsetof(Options, member)
-#define CLEARS(member) .action = OPTION_CLEARS, .field = offsetof(Options, member)
-#define STORES(member) .action = OPTION_STORES, .field = offsetof(Options, member)
-#define APPENDS(list, count) \
-    .action = OPTION_APPENDS, .field = offsetof(Options, list), .count_field = offsetof(Options, count)
-#define CALLS(function) .action = OPTION_CALLS, .apply = (function)
-
-/* In the order of the help. Rows for different commands may share a name. */
-// clang-format off
-const OptionSyntax syntax_options[] = {
-    {"-o", "FILE", FOR_BUILD, "the executable, or a folder for it (default: the assembly's name)", STORES(output)},
-    {"-o", "FILE", FOR_RECORD | FOR_REWRITING, "the profile to write", STORES(output)},
-    {"-r", "RID", FOR_BUILD, "the target (default: this machine)", CALLS(set_runtime)},
-    {"--aot", "full|profiled|none", FOR_BUILD,
-        "compile all that is reachable (default), the methods of the profiles or of a default one, or nothing; the "
-        "executable interprets the rest", CALLS(set_mode)},
-    {"--profile", "FILE", FOR_BUILD, "optimise by this .kprof, .aotprofile or .mibc",
-        APPENDS(aot.profiles, aot.profile_count)},
-    {"--instrument", NULL, FOR_BUILD, "the executable records a profile, in the file that KILN_PROFILE_OUTPUT names",
-        SETS(aot.instruments)},
-    {"-O", "2|s|0", FOR_BUILD, "optimise for speed (default), for size, or not at all", CALLS(set_optimisation),
-        .is_joined = true, .property = "KilnOptimization"},
-    {"--static", NULL, FOR_BUILD, "a Linux executable that needs no shared library, and can load none", SETS(aot.links_statically)},
-    {"--sysroot", "DIR", FOR_BUILD, "link against the C library under this folder, to run on an older Linux", STORES(aot.sysroot)},
-    {"--cpu", "NAME", FOR_BUILD,
-        "the oldest processor to run on: x86-64, x86-64-v2, x86-64-v3 (default), x86-64-v4 or native; for arm64, "
-        "armv8-a (default) or armv8.1-a", STORES(aot.cpu)},
-    {"--trim", "safe|full|none", FOR_BUILD,
-        "embed the framework assemblies that the program leads to (default), only their reachable types and members, "
-        "or the whole framework", CALLS(set_trimming)},
-    {"--keep", "ASSEMBLY", FOR_BUILD, "embed this one too, and whole",
-        APPENDS(aot.kept_assemblies, aot.kept_assembly_count)},
-    {"--keep-descriptor", "FILE", FOR_BUILD, "with --trim full, keep what this ILLink descriptor lists",
-        APPENDS(project.descriptors, project.descriptor_count)},
-    {"--no-interpreter", NULL, FOR_BUILD, "drop the IL, and list what might then be missing", SETS(aot.drops_il)},
-    {"--layout", "file|folder", FOR_BUILD,
-        "beside the executable, put only content and native libraries (default), or the application's whole folder, "
-        "for a program that opens its own assemblies", CALLS(set_layout)},
-    {"--lib", "shared|static", FOR_BUILD,
-        "write a library and its C header, of the methods with [UnmanagedCallersOnly(EntryPoint = ...)]",
-        CALLS(set_library)},
-    {"--link", "FILE", FOR_BUILD, "bind P/Invokes to this static library",
-        APPENDS(aot.linked_archives, aot.linked_archive_count)},
-    {"-g", NULL, FOR_BUILD,
-        "add debug information, for gdb and perf; without -O2, -Os or a profile, the application's own code is not "
-        "optimised", SETS(aot.debug_information), .property = "KilnDebug"},
-    {"--split-symbols", "DIR", FOR_BUILD, "put debug information in this folder, by build ID, and none in the output",
-        STORES(aot.symbols_directory)},
-    {"--report", "FILE", FOR_BUILD, "also write an HTML page of sizes, of what is compiled, and of profile coverage",
-        STORES(aot.report)},
-    {"--notices", "FILE", FOR_BUILD, "also write the licences of the third-party software in the output",
-        STORES(aot.notices)},
-    {"-j", "N", FOR_BUILD, "processes that generate code (default: one for each core)", CALLS(set_jobs),
-        .property = "KilnJobs"},
-    {"--no-cache", NULL, FOR_BUILD, "neither read nor write the cache of compiled code", CLEARS(aot.use_cache)},
-    {"--duration", "SECONDS", FOR_RECORD, "stop recording after this long; the program runs on", CALLS(set_duration)},
-    {"--stop-at", "METHOD", FOR_RECORD, "stop recording when this method is entered, as in Server.Run",
-        STORES(recording.stop_at)},
-    {"--summary", NULL, FOR_SHOW, "print only the totals", SETS(profile.shows_only_summary)},
-    {"--counts", NULL, FOR_SHOW, "also print each method's blocks, edges and targets", SETS(profile.shows_counts)},
-    {"--weight", "N", FOR_MERGE, "multiply the counts of the files after it, up to the next weight", CALLS(add_weight)},
-    {"--no-counts", NULL, FOR_REWRITING, "keep only the methods and their order", SETS(profile.drops_counts)},
-    {"--format", "kiln|aotprofile|mibc", FOR_REWRITING,
-        "of the output (default: the one that its extension names, or else kiln's)", CALLS(set_profile_format)},
-    {"-c", "CONFIGURATION", FOR_PROJECTS, "for an input that the .NET SDK builds first (default: Release)",
-        STORES(project.configuration)},
-    {"-p:", "NAME=VALUE", FOR_PROJECTS, "an MSBuild property for that build",
-        APPENDS(project.properties, project.property_count), .apply = check_property, .is_joined = true},
-    {"--help", NULL, FOR_ALL, "print the command's options and examples", SETS(asks_for_help)},
-    {"-h", NULL, FOR_ALL, "the same", SETS(asks_for_help)},
-    {0},
-};
-// clang-format on
-
-bool syntax_check_combination(const Options *options, Error *error) {
-    const ProfileOptions *profile = &options->profile;
-    if (profile->weights.count && ARRAY_LAST(&profile->weights).first_operand == options->operand_count)
-        return error_set(error, ERROR_ARGUMENT, "--weight goes before the files that it is for");
-    if (profile->shows_only_summary && profile->shows_counts)
-        return error_set(error, ERROR_ARGUMENT, "--summary leaves out what --counts would print");
-    const AotOptions *aot = &options->aot;
-    if (aot->symbols_directory && aot->product == AOT_STATIC_LIBRARY)
-        return error_set(error, ERROR_ARGUMENT, "a static library has no build ID for --split-symbols; use -g");
-    if (aot->drops_il && aot->mode == AOT_NONE)
-        return error_set(error, ERROR_ARGUMENT, "--no-interpreter leaves nothing to run with --aot none");
-    if (aot->drops_il && aot->mode == AOT_PROFILED)
-        return error_set(error, ERROR_ARGUMENT, "--aot profiled needs the interpreter for what the profile lacks");
-    if (aot->drops_il && aot->instruments)
-        return error_set(error, ERROR_ARGUMENT, "--instrument needs the IL, which --no-interpreter drops");
-    return true;
-}
-
-void syntax_add_implied(Options *options) {
-    AotOptions *aot = &options->aot;
-    aot->keeps_variables = aot->debug_information && !options->asks_for_optimising && !aot->profile_count;
-    aot->debug_information |= aot->symbols_directory != NULL;
-    /* In Release, the language's own compiler removes variables. */
-    if (aot->keeps_variables && !options->project.configuration)
-        options->project.configuration = "Debug";
 }

@@ -44,12 +44,12 @@ static void print_summary(const Profile *profile, ProfileFormat format) {
     map_free(&assemblies);
 }
 
-/* Names come from the input, and must neither break the line nor steer the terminal. Empties `line`. */
+/* Empties `line`. */
 static void print_line(Text *line) {
-    for (size_t i = 0; i < line->size; i++)
-        if ((unsigned char)line->data[i] < ' ')
-            line->data[i] = ' ';
-    puts(text_string(line));
+    Text printable = {0};
+    console_append_printable(&printable, text_string(line));
+    puts(text_string(&printable));
+    text_free(&printable);
     text_free(line);
 }
 

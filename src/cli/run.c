@@ -12,14 +12,11 @@ static Program make_program(Project *project) {
         const char *path = project->native_libraries.items[i].path;
         libraries[i] = (NativeLibrary){.name = path_name(path), .path = path};
     }
-    Setting *settings = ARENA_ARRAY(arena, Setting, project->settings.count);
-    for (uint32_t i = 0; i < project->settings.count; i++)
-        settings[i] = (Setting){.name = project->settings.items[i].name, .value = project->settings.items[i].value};
     return (Program){.modules = project_make_modules(project, &runtime_loader, arena),
                      .module_count = project->assemblies.count,
                      .native_libraries = libraries,
                      .native_library_count = project->native_libraries.count,
-                     .settings = settings,
+                     .settings = project->settings.items,
                      .setting_count = project->settings.count};
 }
 

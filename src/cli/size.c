@@ -1,4 +1,4 @@
-#include "aot/contents.h"
+#include "aot/output/contents.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "platform/file.h"

@@ -1,5 +1,5 @@
 /* The commands and options that kiln has. The parser, the help, the manual page, bash's completion and the MSBuild
- * properties are all made from these rows, which are in options.c. */
+ * properties are all made from these rows. */
 #pragma once
 
 #include "cli/options.h"

@@ -62,14 +62,14 @@ void keep_base_pointers(Unit *unit, LLVMValueRef function) {
             if (!LLVMIsAGetElementPtrInst(at) || !has_variable_index(at))
                 continue;
             LLVMValueRef base = base_of(at);
-            if (!may_be_managed(unit, base) || map_get(&kept, POINTER_KEY(base)))
+            if (!may_be_managed(unit, base) || map_is_marked(&kept, base))
                 continue;
             LLVMBasicBlockRef home =
                 LLVMIsAArgument(base) ? LLVMGetEntryBasicBlock(function) : LLVMGetInstructionParent(base);
             if (home == block && !is_used_elsewhere(at, block))
                 continue;
             keep(unit, function, base);
-            map_put(&kept, POINTER_KEY(base), base);
+            map_mark(&kept, base);
         }
     }
     map_free(&kept);

@@ -12,7 +12,8 @@ bool marks_positions(const IrFunction *function) {
     return !method_module(function->method)->is_framework && function->method->kind == METHOD_DECLARED;
 }
 
-/* COFF's linker sorts the parts of a section by what follows the dollar sign, and aot/assembly.c adds the ends. */
+/* COFF's linker sorts the parts of a section by what follows the dollar sign, and aot/image/assembly.c adds the ends.
+ */
 const char *codegen_positions_section(const Target *target) {
     static const char *const sections[] = {
         [OBJECT_ELF] = IMAGE_POSITIONS_SECTION ",\"aR\",@progbits",
@@ -82,18 +83,11 @@ static void call_helper(Emitter *emitter, const IrInstruction *instruction) {
     const Unit *unit = emitter->unit;
     const IrHelperInfo *helper = &ir_helpers[instruction->helper];
     char letter = helper->signature[0];
-    LLVMTypeRef result = letter == 'i'          ? unit->int32
-                         : letter == 'l'        ? unit->int64
-                         : strchr("rb", letter) ? unit->pointer
-                                                : unit->void_type;
+    LLVMTypeRef result = unit_type(unit, ir_helper_result(instruction->helper));
     LLVMValueRef *arguments = operand_values(emitter, instruction, instruction->operand_count);
     emit_assign(emitter, instruction->results[0],
                 emit_runtime_call(emitter, helper->symbol, letter == 'n' ? ATTRIBUTE_NO_RETURN | ATTRIBUTE_COLD : 0,
                                   result, arguments, instruction->operand_count));
-}
-
-static bool is_float(uint32_t scalar) {
-    return scalar == SCALAR_FLOAT32 || scalar == SCALAR_FLOAT64;
 }
 
 /* Whether the callee needs nothing that lies in the caller's frame. */
@@ -102,7 +96,7 @@ static bool travels_in_registers(const Target *target, const Shape *shape) {
     for (uint32_t i = 0; i < shape->parameter_count; i++) {
         if (shape->parameters[i].copy_size)
             return false;
-        floats += is_float(shape->parameters[i].scalar);
+        floats += scalar_is_float(shape->parameters[i].scalar);
     }
     if (target->native_convention == NATIVE_CONVENTION_WINDOWS_X64)
         return shape->parameter_count <= target->integer_argument_registers;
@@ -146,7 +140,7 @@ static void dispatch_tail_call(Emitter *emitter, const Shape *shape, LLVMValueRe
     size_t next_offset[] = {offsetof(CallResult, integers), offsetof(CallResult, floats)};
     LLVMValueRef values[2] = {0};
     for (uint32_t i = 0; i < own->result_count; i++) {
-        size_t *offset = &next_offset[is_float(own->results[i])];
+        size_t *offset = &next_offset[scalar_is_float(own->results[i])];
         values[i] = emit_load(emitter, unit_type(unit, ir_type_of_scalar(own->results[i])), result, (int64_t)*offset,
                               ALIAS_ANY);
         *offset += sizeof(uint64_t);

@@ -61,16 +61,10 @@ static void append_type(Text *text, const Type *type) {
     }
 }
 
-static const char *finish(Arena *arena, Text *text) {
-    const char *name = arena_string(arena, text_string(text));
-    text_free(text);
-    return name;
-}
-
 const char *debug_type_name(Arena *arena, const Type *type) {
     Text text = {0};
     append_type(&text, type);
-    return finish(arena, &text);
+    return text_move_to(arena, &text);
 }
 
 const char *debug_method_name(Arena *arena, const Method *method) {
@@ -79,16 +73,16 @@ const char *debug_method_name(Arena *arena, const Method *method) {
     append_definition(&text, method->owner);
     text_append_char(&text, '.');
     append_plain(&text, !strcmp(name, "<Main>$") ? "Main" : name + (*name == '.'));
-    return finish(arena, &text);
+    return text_move_to(arena, &text);
 }
 
 /* Roslyn names a field <Name>k__BackingField, <name>5__1 or <name>P. */
 const char *debug_field_name(Arena *arena, const char *name) {
     if (name[0] == '<' && name[1] != '>')
-        return arena_format(arena, "%.*s", (int)strcspn(name + 1, ">"), name + 1);
+        return arena_substring(arena, name + 1, strcspn(name + 1, ">"));
     Text text = {0};
     append_plain(&text, name);
-    return finish(arena, &text);
+    return text_move_to(arena, &text);
 }
 
 /* Roslyn names them <>c__DisplayClass0_0, <>c and <Method>d__1, which is <<Main>$>d__0 for top-level statements. */

@@ -67,11 +67,9 @@ static LLVMMetadataRef enumeration(Debug *debug, Type *type, const char *name) {
     uint32_t unused_bits = (sizeof(uint64_t) - type->value_size) * BITS;
     ARRAY(LLVMMetadataRef) members = {0};
     MD_EACH (field, md_fields(image, type->token)) {
-        Bytes constant = md_get_blob(image, md_constant(image, field), MD_CONSTANT_VALUE);
-        if (constant.size != type->value_size)
+        uint64_t bits;
+        if (!md_constant_bits(image, field, type->value_size, &bits))
             continue;
-        uint64_t bits = 0;
-        memcpy(&bits, constant.data, constant.size);
         int64_t value = is_unsigned ? (int64_t)bits : (int64_t)(bits << unused_bits) >> unused_bits;
         const char *member = md_get_string(image, field, MD_FIELD_NAME);
         ARRAY_PUSH(&debug->arena, &members,
@@ -217,9 +215,8 @@ static void add_static(Debug *debug, Field *field) {
 }
 
 static void add_statics(Debug *debug, Type *type, Map *done) {
-    if (type->module->is_framework || map_get(done, POINTER_KEY(type)))
+    if (type->module->is_framework || !map_mark(done, type))
         return;
-    map_put(done, POINTER_KEY(type), type);
     FieldList fields = type_fields(type);
     for (Field *field = fields.items; field != fields.items + fields.count; field++) {
         Error ignored;

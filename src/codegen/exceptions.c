@@ -1,8 +1,8 @@
-/* Regions, landing pads and faults, in the form that runtime/exception.h describes. */
+/* Regions, landing pads and faults, in the form that runtime/exceptions/exception.h describes. */
 #include "codegen/emitter.h"
 
 #include "codegen/symbols.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 
 static LLVMValueRef region_address(const Emitter *emitter, const IrRegion *region) {
     LLVMValueRef offset = unit_int64(emitter->unit, (int64_t)(region->index * sizeof(CompiledRegion)));

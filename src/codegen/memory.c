@@ -257,9 +257,7 @@ bool emit_memory(Emitter *emitter, const IrInstruction *instruction) {
         copy(emitter, instruction);
         return true;
     case IR_CLEAR:
-        fill(emitter, operands[0], unit_int32(emitter->unit, 0),
-             unit_int64(emitter->unit,
-                        instruction->type ? instruction->type->value_size : (uint32_t)instruction->offset));
+        fill(emitter, operands[0], unit_int32(emitter->unit, 0), unit_int64(emitter->unit, ir_moved_size(instruction)));
         return true;
     case IR_COPY_BYTES:
         copy_bytes(emitter, instruction);

@@ -16,7 +16,7 @@ typedef ARRAY(Span) Spans;
 
 static int by_start(const void *left, const void *right) {
     uintptr_t a = ((const Span *)left)->start, b = ((const Span *)right)->start;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 static Spans find_spans(LLVMBinaryRef binary, ObjectSizes sizes) {
@@ -44,8 +44,7 @@ void object_sizes_add(Bytes object, ObjectSizes sizes) {
     char *message = NULL;
     LLVMBinaryRef binary = LLVMCreateBinary(buffer, NULL, &message);
     Spans spans = binary ? find_spans(binary, sizes) : (Spans){0};
-    if (spans.count)
-        qsort(spans.items, spans.count, sizeof(Span), by_start);
+    ARRAY_SORT(&spans, by_start);
     ARRAY_EACH (span, &spans) {
         uintptr_t next = span == &ARRAY_LAST(&spans) ? UINTPTR_MAX : span[1].start;
         *span->size += MIN(next, span->section_end) - span->start;

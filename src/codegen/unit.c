@@ -98,7 +98,7 @@ LLVMTypeRef unit_function_type(const Unit *unit, const Shape *shape, bool is_var
     const Target *target = unit->options.target;
     for (uint32_t i = 0, integers = 0; i < shape->parameter_count; i++) {
         Scalar scalar = shape->parameters[i].scalar;
-        integers += scalar != SCALAR_FLOAT32 && scalar != SCALAR_FLOAT64 && (i || !shape->buffer);
+        integers += !scalar_is_float(scalar) && (i || !shape->buffer);
         bool is_packed = target->packs_stack && integers > target->integer_argument_registers;
         parameters[i] = is_packed ? unit_scalar_type(unit, scalar) : unit_type(unit, ir_type_of_scalar(scalar));
     }

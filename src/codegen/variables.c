@@ -2,7 +2,7 @@
  * and LLVM builds its SSA form, which is right across landing pads too. */
 #include "codegen/emitter.h"
 
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 #include "types/sharing.h"
 
 /* More would make LLVM realign the frame. Memory accesses never claim more than a word's alignment. */

@@ -13,8 +13,8 @@
     X(delegate) \
     X(diagnostics) \
     X(dynamic_method) \
-    X(eh) \
     X(environment) \
+    X(exceptions) \
     X(field_handle) \
     X(gc) \
     X(gc_handles) \

@@ -3,7 +3,7 @@
 
 #include "corelib/corelib.h"
 #include "metadata/tables.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 #include "runtime/method.h"
 #include "runtime/runtime.h"
 #include "runtime/statics.h"

@@ -3,7 +3,7 @@
  * own events, see runtime_events.c. */
 #include "corelib/corelib.h"
 #include "platform/thread.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 #include "support/hash.h"
 
 typedef enum ActivityControl {

@@ -1,13 +1,14 @@
 /* System.Environment: variables, the processor count, and ending the process. */
 #include "corelib/corelib.h"
+#include "corelib/win32_errors.h"
 #include "platform/memory.h"
 #include "platform/process.h"
 #include "platform/processor.h"
-#include "runtime/exception.h"
-#include "runtime/fatal.h"
-#include "runtime/managed_thread.h"
+#include "runtime/exceptions/exception.h"
+#include "runtime/exceptions/fatal.h"
 #include "runtime/recorder.h"
 #include "runtime/runtime.h"
+#include "runtime/threads/managed_thread.h"
 #include "support/array.h"
 #include "support/unicode.h"
 
@@ -15,7 +16,6 @@
 #include <string.h>
 
 /* These calls are in Win32's form, and report its error codes through errno. */
-enum { WIN32_INVALID_PARAMETER = 87, WIN32_VARIABLE_NOT_FOUND = 203 };
 enum { MOST_PROCESSORS = 0xFFFF };
 
 /* NAME=VALUE. The program changes a copy, as changing the C library's would race with native code that reads it. */

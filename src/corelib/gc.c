@@ -4,7 +4,7 @@
 #include "platform/memory.h"
 #include "runtime/binding.h"
 #include "runtime/finalizer.h"
-#include "runtime/managed_thread.h"
+#include "runtime/threads/managed_thread.h"
 
 #include <string.h>
 

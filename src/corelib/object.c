@@ -1,7 +1,7 @@
 /* What CoreLib asks about objects and their types: MethodTable, casts, strings, arrays and blocks of memory. */
 #include "corelib/corelib.h"
 #include "runtime/dispatch.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 #include "runtime/method.h"
 #include "runtime/runtime.h"
 #include "types/cast.h"

@@ -4,7 +4,7 @@
 #include "platform/calendar.h"
 #include "platform/thread.h"
 #include "runtime/events.h"
-#include "runtime/managed_thread.h"
+#include "runtime/threads/managed_thread.h"
 #include "support/hash.h"
 
 /* These three mirror EventPipeProviderConfigurationNative, EventPipeSessionInfo and EventPipeEventInstanceData. */
@@ -44,7 +44,6 @@ EventSession *corelib_enable_session(UNUSED const uint16_t *file, UNUSED int32_t
 }
 
 int32_t corelib_session_info(UNUSED EventSession *session, SessionInfo *info) {
-    enum { NANOSECONDS_PER_SECOND = 1000000000 };
     *info = (SessionInfo){calendar_now(), (int64_t)clock_now(), NANOSECONDS_PER_SECOND};
     return true;
 }

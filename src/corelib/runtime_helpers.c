@@ -2,7 +2,7 @@
 #include "corelib/corelib.h"
 #include "platform/thread.h"
 #include "runtime/collectible.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 #include "runtime/method.h"
 #include "runtime/runtime.h"
 #include "runtime/statics.h"

@@ -70,12 +70,10 @@ static bool matches_method(const void *value, const void *wanted) {
 
 static const EntryPoint *find_qcall(const Method *method) {
     const MdImage *image = module_metadata(method_module(method));
-    MdToken import = md_impl_map(image, method->token);
-    MdToken library = md_get(image, import, MD_IMPL_MAP_IMPORT_SCOPE);
-    if (strcmp(md_get_string(image, library, MD_MODULE_REF_NAME), "QCall") != 0)
+    MdImport import = md_import(image, md_impl_map(image, method->token));
+    if (strcmp(import.library, "QCall") != 0)
         return NULL;
-    const char *name = md_get_string(image, import, MD_IMPL_MAP_IMPORT_NAME);
-    return map_find(entry_points(), hash_string(name), matches_qcall, name);
+    return map_find(entry_points(), hash_string(import.symbol), matches_qcall, import.symbol);
 }
 
 const NativeFunction *corelib_find_native(Method *method) {

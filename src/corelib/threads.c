@@ -1,10 +1,10 @@
 /* Thread, Monitor and Interlocked. A ThreadHandle is the ManagedThread, and a BOOL an int32_t. */
 #include "corelib/corelib.h"
-#include "runtime/abort.h"
 #include "runtime/binding.h"
-#include "runtime/exception.h"
-#include "runtime/managed_thread.h"
-#include "runtime/monitor.h"
+#include "runtime/exceptions/exception.h"
+#include "runtime/threads/abort.h"
+#include "runtime/threads/managed_thread.h"
+#include "runtime/threads/monitor.h"
 #include "support/unicode.h"
 
 #define THREAD "System.Threading.Thread"

@@ -2,13 +2,12 @@
  * cause, they say what helps. */
 #include "corelib/corelib.h"
 #include "runtime/binding.h"
+#include "runtime/exceptions/exception.h"
 #include "runtime/object.h"
 #include "runtime/runtime.h"
 
-BIND_METHOD(resource_string, "System.SR", "GetResourceString", "String");
-
 static String *message_with_remedy(const char *resource) {
-    String *message = ((String * (*)(String *)) bound_entry(&resource_string))(runtime_string_from_utf8(resource));
+    String *message = runtime_resource_string(resource);
     if (!runtime.program->may_lack_members)
         return message;
     Text text = {0};

@@ -1,7 +1,7 @@
 /* How ValueType.Equals and GetHashCode treat a struct that overrides neither. */
 #include "corelib/corelib.h"
 #include "metadata/attribute.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 #include "runtime/runtime.h"
 #include "types/dispatch.h"
 
@@ -36,8 +36,7 @@ static bool fields_are_plain_bits(Type *type) {
         if (field->storage != FIELD_INSTANCE)
             continue;
         Type *member = type_of(field);
-        if (member->scalar == SCALAR_FLOAT32 || member->scalar == SCALAR_FLOAT64 ||
-            (type_is_struct(member) && !corelib_can_compare_bits(member)))
+        if (scalar_is_float(member->scalar) || (type_is_struct(member) && !corelib_can_compare_bits(member)))
             return false;
         size += member->value_size;
     }
@@ -77,7 +76,7 @@ HashStrategy corelib_hash_strategy(Type *type, Object **box, uint32_t *offset, u
         *hashed_type = type;
         if (type->scalar == SCALAR_REFERENCE)
             return HASH_REFERENCE;
-        if (type->scalar == SCALAR_FLOAT32 || type->scalar == SCALAR_FLOAT64)
+        if (scalar_is_float(type->scalar))
             return type->scalar == SCALAR_FLOAT32 ? HASH_SINGLE : HASH_DOUBLE;
         if (!type_is_struct(type) || corelib_can_compare_bits(type))
             return HASH_BYTES;

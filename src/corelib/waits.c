@@ -1,26 +1,13 @@
 /* WaitHandle, and the Win32 functions behind events, semaphores and mutexes. Those report Win32's codes in errno. */
 #include "corelib/corelib.h"
-#include "runtime/exception.h"
-#include "runtime/wait_handle.h"
+#include "corelib/win32_errors.h"
+#include "runtime/exceptions/exception.h"
+#include "runtime/threads/wait_handle.h"
 #include "support/unicode.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-
-enum {
-    WIN32_SUCCESS = 0,
-    WIN32_FILE_NOT_FOUND = 2,
-    WIN32_ACCESS_DENIED = 5,
-    WIN32_INVALID_HANDLE = 6,
-    WIN32_INVALID_PARAMETER = 87,
-    WIN32_OPEN_FAILED = 110,
-    WIN32_INVALID_NAME = 123,
-    WIN32_ALREADY_EXISTS = 183,
-    WIN32_NAME_TOO_LONG = 206,
-    WIN32_NOT_OWNER = 288,
-    WIN32_TOO_MANY_POSTS = 298,
-};
 
 /* Of the failures that CoreLib has no message of its own for. */
 static const char *const error_texts[] = {
@@ -94,12 +81,6 @@ int32_t corelib_release_mutex(WaitHandle handle) {
     return mutex && (waitable_release_mutex(mutex) || fail(WIN32_NOT_OWNER));
 }
 
-static bool skip_prefix(const char **text, const char *prefix) {
-    bool has_prefix = !strncmp(*text, prefix, strlen(prefix));
-    *text += has_prefix ? strlen(prefix) : 0;
-    return has_prefix;
-}
-
 static bool parse_name(const char *text, SharedMutexName *name) {
     enum { LONGEST_NAME = 255 };
     name->is_global = skip_prefix(&text, "Global\\");
@@ -130,11 +111,8 @@ static WaitHandle open_parsed(SharedMutexName name, bool may_create, bool starts
 
 static WaitHandle open_named(const uint16_t *utf16, bool is_user_only, bool may_create, bool starts_owned,
                              char *details, uint32_t size) {
-    size_t length = 0;
-    while (utf16[length])
-        length++;
     Text text = {0};
-    text_append_utf16(&text, utf16, length);
+    runtime_append_utf16z(&text, utf16);
     if (size)
         details[0] = '\0';
     SharedMutexName name = {.is_user_only = is_user_only};

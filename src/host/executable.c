@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-/* Written by aot/image.c. */
+/* Written by aot/image/image.c. */
 extern const Program kiln_program;
 
 int main(int count, char **arguments) {

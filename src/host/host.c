@@ -12,12 +12,12 @@
 #include "platform/file.h"
 #include "platform/system.h"
 #include "runtime/binding.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 #include "runtime/image.h"
-#include "runtime/injection.h"
-#include "runtime/managed_thread.h"
 #include "runtime/method.h"
 #include "runtime/statics.h"
+#include "runtime/threads/injection.h"
+#include "runtime/threads/managed_thread.h"
 #include "support/unicode.h"
 
 #include <inttypes.h>

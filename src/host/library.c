@@ -6,9 +6,9 @@
 #include "platform/file.h"
 #include "runtime/image_format.h"
 #include "runtime/statics.h"
-#include "runtime/thread.h"
+#include "runtime/threads/thread.h"
 
-/* Written by aot/image.c. */
+/* Written by aot/image/image.c. */
 extern const Program kiln_program;
 
 static void start(void) {

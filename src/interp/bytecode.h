@@ -7,7 +7,7 @@
 
 #include "interp/opcodes.h"
 #include "interp/vector/helpers.h"
-#include "runtime/frames.h"
+#include "runtime/exceptions/frames.h"
 #include "types/lifetime.h"
 
 typedef union Word {

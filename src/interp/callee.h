@@ -4,6 +4,7 @@
 #pragma once
 
 #include "interp/bytecode.h"
+#include "support/hash.h"
 
 /* The question is one of: a code address alone; a canonical Method and its context; a selector and a Type. */
 typedef struct Callee {
@@ -45,8 +46,7 @@ const void *interp_select_code(const void *selector, Object *object);
 void interp_forget_unloaded_callees(void);
 
 static inline Callee **interp_callee_bucket(const void *subject, const void *context) {
-    uint64_t hash = ((uintptr_t)subject + (uintptr_t)context) * 0x9E3779B97F4A7C15U;
-    return &interp_callees[hash >> (64 - CALLEE_BUCKET_BITS)];
+    return &interp_callees[hash_spread((uintptr_t)subject + (uintptr_t)context, CALLEE_BUCKET_BITS)];
 }
 
 static inline const Callee *interp_find_callee(const void *subject, const void *context) {

@@ -20,7 +20,7 @@
 enum { HOT_LOOP_TURNS = 5000 };
 
 /* For a few words, which a vector or a call of the C library would move more slowly. */
-#define SHORT_LOOP _Pragma("clang loop vectorize(disable) unroll(disable)")
+#define SHORT_FOR(...) _Pragma("clang loop vectorize(disable) unroll(disable)") for (__VA_ARGS__)
 
 typedef struct Guard {
     MachineState state;
@@ -157,9 +157,8 @@ static __attribute__((noinline)) void replace_frame(Frame *to, const Frame *from
     Word arguments[callee->parameter_count + 1];
     for (uint32_t i = 0; i < callee->parameter_count; i++)
         arguments[i] = from->words[site->arguments[i]];
-    SHORT_LOOP for (uint32_t i = 0; i < callee->parameter_count;
-                    i++)((volatile Word *)to->words)[WORD_FIRST_PARAMETER + i]
-        .u = arguments[i].u;
+    SHORT_FOR (uint32_t i = 0; i < callee->parameter_count; i++)
+        ((volatile Word *)to->words)[WORD_FIRST_PARAMETER + i].u = arguments[i].u;
     to->head.record.previous = from->head.record.previous;
     to->return_address = from->return_address;
     enter_frame(to, callee);
@@ -319,8 +318,8 @@ static Results run(const Bytecode *bytecode, const Word *source, const WordIndex
     Instruction *at;
     if (LIKELY(!frame)) {
         frame = alloca(bytecode->frame_size);
-        SHORT_LOOP for (size_t i = 0; i < bytecode->parameter_count; i++) frame->words[WORD_FIRST_PARAMETER + i] =
-            source[arguments[i]];
+        SHORT_FOR (size_t i = 0; i < bytecode->parameter_count; i++)
+            frame->words[WORD_FIRST_PARAMETER + i] = source[arguments[i]];
         frame->head.record.previous = runtime_frame_records;
         frame->return_address = return_address;
         enter_frame(frame, bytecode);
@@ -380,7 +379,7 @@ CHECK_INDEX:
     CHECK_INDEX();
     NEXT();
 COPY_WORDS:
-    SHORT_LOOP for (size_t i = 0, to = A.u, from = B.u, size = at->wide.u; i < size; i += sizeof(Word))
+    SHORT_FOR (size_t i = 0, to = A.u, from = B.u, size = at->wide.u; i < size; i += sizeof(Word))
         PACKED_AS(uint64_t, to + i) = PACKED_AS(uint64_t, from + i);
     NEXT();
 VECTOR:
@@ -399,7 +398,7 @@ COPY_REFERENCES:
     gc_copy_references(A.pointer, B.pointer, at->wide.u);
     NEXT();
 CLEAR_WORDS:
-    SHORT_LOOP for (size_t i = 0, to = A.u, size = at->wide.u; i < size; i += sizeof(Word))
+    SHORT_FOR (size_t i = 0, to = A.u, size = at->wide.u; i < size; i += sizeof(Word))
         PACKED_AS(volatile uint64_t, to + i) = 0;
     NEXT();
 COPY_BYTES:

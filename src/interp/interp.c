@@ -8,7 +8,7 @@
 #include "runtime/collectible.h"
 #include "runtime/debugger.h"
 #include "runtime/method.h"
-#include "runtime/thread.h"
+#include "runtime/threads/thread.h"
 #include "types/name.h"
 
 #include <inttypes.h>
@@ -200,7 +200,7 @@ typedef struct MethodHeat {
 static int compare_heat(const void *left, const void *right) {
     uint64_t a = ((const MethodHeat *)left)->heat;
     uint64_t b = ((const MethodHeat *)right)->heat;
-    return (a < b) - (a > b);
+    return ORDER(b, a);
 }
 
 void interp_write_statistics(Text *text) {

@@ -4,12 +4,8 @@
 #include "runtime/dispatch.h"
 #include "runtime/statics.h"
 
-static inline bool is_initialized(const Type *type) {
-    return LOAD_ACQUIRE(type->auxiliary.flags) & AUXILIARY_INITIALIZED;
-}
-
 static inline void initialize(Type *type) {
-    if (UNLIKELY(!is_initialized(type)))
+    if (UNLIKELY(!type_is_initialized(type)))
         runtime_initialize(type);
 }
 

@@ -2,6 +2,7 @@
  * where one opcode covers them. */
 #include "interp/callee.h"
 #include "interp/translator.h"
+#include "opt/knowledge.h"
 #include "runtime/call.h"
 #include "runtime/helpers.h"
 #include "runtime/runtime.h"
@@ -42,23 +43,6 @@ static const TypedOpcodes compare_opcodes[] = {CONDITIONS(AS_COMPARE, )};
 static const TypedOpcodes branch_opcodes[] = {CONDITIONS(AS_BRANCH, )};
 static const uint16_t check_opcodes[] = {CONDITIONS(AS_CHECK, )};
 
-/* When a condition does not hold, one of these does. */
-static const struct {
-    uint8_t of_integers;
-    uint8_t of_floats;
-} opposites[] = {
-    [IR_EQUAL] =                     {IR_NOT_EQUAL,                 IR_NOT_EQUAL},
-    [IR_NOT_EQUAL] =                 {IR_EQUAL,                     IR_EQUAL},
-    [IR_LESS] =                      {IR_GREATER_OR_EQUAL,          IR_GREATER_OR_EQUAL_UNSIGNED},
-    [IR_LESS_OR_EQUAL] =             {IR_GREATER,                   IR_GREATER_UNSIGNED},
-    [IR_GREATER] =                   {IR_LESS_OR_EQUAL,             IR_LESS_OR_EQUAL_UNSIGNED},
-    [IR_GREATER_OR_EQUAL] =          {IR_LESS,                      IR_LESS_UNSIGNED},
-    [IR_LESS_UNSIGNED] =             {IR_GREATER_OR_EQUAL_UNSIGNED, IR_GREATER_OR_EQUAL},
-    [IR_LESS_OR_EQUAL_UNSIGNED] =    {IR_GREATER_UNSIGNED,          IR_GREATER},
-    [IR_GREATER_UNSIGNED] =          {IR_LESS_OR_EQUAL_UNSIGNED,    IR_LESS_OR_EQUAL},
-    [IR_GREATER_OR_EQUAL_UNSIGNED] = {IR_LESS_UNSIGNED,             IR_LESS},
-};
-
 static const uint16_t narrowing_opcodes[] = {
     [SCALAR_INT8] = OP_TO_INT8,   [SCALAR_UINT8] = OP_TO_UINT8,
     [SCALAR_INT16] = OP_TO_INT16, [SCALAR_UINT16] = OP_TO_UINT16, [SCALAR_INT32] = OP_MOVE,
@@ -72,10 +56,6 @@ enum { LONGEST_COPIED_TEST = 6 };
 
 static IrType type_of(const Translator *translator, IrValue value) {
     return ir_value(translator->function, value)->type;
-}
-
-static bool is_float(IrType type) {
-    return type == IR_FLOAT32 || type == IR_FLOAT64;
 }
 
 static Opcode typed(const Translator *translator, const TypedOpcodes opcodes, IrValue value) {
@@ -143,7 +123,7 @@ static void select_object_operation(Translator *translator, const IrInstruction 
     const IrValue *operands = source->operands;
     Word type;
     if (opcode == OP_INITIALIZE && translator_constant(translator, operands[0], &type) &&
-        LOAD_ACQUIRE(((Type *)type.pointer)->auxiliary.flags) & AUXILIARY_INITIALIZED)
+        type_is_initialized(type.pointer))
         return;
     if (source->operand_count == 1)
         emit_binary(translator, opcode, IR_NO_VALUE, operands[0], source);
@@ -204,7 +184,7 @@ static void select_struct_operation(Translator *translator, const IrInstruction 
         translator_select_vector_copy(translator, source);
         return;
     }
-    uint64_t size = source->type ? source->type->value_size : (uint32_t)source->offset;
+    uint64_t size = ir_moved_size(source);
     bool has_references = source->type && type_holds_references(source->type);
     Instruction instruction = {.wide.u = size};
     instruction.a = read_operand(translator, source, 0);
@@ -233,7 +213,7 @@ static void select_check(Translator *translator, const IrInstruction *source) {
     Instruction check = {.opcode = check_opcodes[source->condition], .c = source->fault};
     IrValue x = source->operands[0];
     IrValue y = source->operands[1];
-    if (is_float(type_of(translator, x))) {
+    if (ir_type_is_float(type_of(translator, x))) {
         Instruction compare = {.opcode = typed(translator, compare_opcodes[source->condition], x)};
         compare.b = translator_read(translator, x);
         read_y(translator, &compare, &compare.c, y);
@@ -368,8 +348,7 @@ static void select_branch(Translator *translator, const IrBlock *block) {
     IrCondition condition = source->condition;
     /* With neither block next, the one that goes back is the likelier. */
     if (taken == translator->next_block || (other != translator->next_block && other->index < taken->index)) {
-        bool of_floats = is_float(type_of(translator, source->operands[0]));
-        condition = of_floats ? opposites[condition].of_floats : opposites[condition].of_integers;
+        condition = condition_negated(condition, type_of(translator, source->operands[0]));
         taken = block->successors.items[1];
         other = block->successors.items[0];
     }

@@ -169,8 +169,7 @@ uint64_t interp_fingerprint(const IrFunction *function) {
 static bool has_vectors(const IrFunction *function) {
     IR_EACH_BLOCK (block, function)
         IR_EACH_INSTRUCTION (instruction, block)
-            if (instruction->operation == IR_VECTOR && instruction->offset >= VECTOR_BLOCK_SIZE &&
-                vector_signature(instruction->vector_operation)[0] == 'v')
+            if (ir_gives_vector(instruction) && instruction->offset >= VECTOR_BLOCK_SIZE)
                 return true;
     return false;
 }

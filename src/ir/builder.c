@@ -193,6 +193,24 @@ IrValue ir_type_value(IrBuilder *builder, Type *type) {
     return ir_materialize(builder, (IrHandle){.kind = HANDLE_TYPE, .type = type});
 }
 
+IrValue ir_on_type(IrBuilder *builder, IrOperation operation, IrType result, Type *type) {
+    return ir_emit(builder, result, (IrInstruction){.operation = operation, .type = type},
+                   IR_OPERANDS(ir_type_value(builder, type)));
+}
+
+IrValue ir_on_object(IrBuilder *builder, IrOperation operation, IrType result, IrValue object, Type *type) {
+    return ir_emit(builder, result, (IrInstruction){.operation = operation, .type = type},
+                   IR_OPERANDS(object, ir_type_value(builder, type)));
+}
+
+IrValue ir_new_object(IrBuilder *builder, Type *type) {
+    IrValue object = ir_on_type(builder, IR_NEW, IR_REFERENCE, type);
+    IrValueInfo *info = ir_value(builder->function, object);
+    info->static_type = type;
+    info->is_exact = info->is_not_null = true;
+    return object;
+}
+
 IrValue ir_context_argument(IrBuilder *builder, Method *method) {
     switch (method_context_kind(method)) {
     case CONTEXT_TYPE:
@@ -205,15 +223,9 @@ IrValue ir_context_argument(IrBuilder *builder, Method *method) {
 }
 
 IrValue ir_call_helper(IrBuilder *builder, IrHelper helper, const IrValue *operands, uint32_t count) {
-    char letter = ir_helpers[helper].signature[0];
-    IrType result = letter == 'i'   ? IR_INT32
-                    : letter == 'l' ? IR_INT64
-                    : letter == 'r' ? IR_REFERENCE
-                    : letter == 'b' ? IR_BYREF
-                                    : IR_VOID;
-    IrValue value =
-        ir_emit(builder, result, (IrInstruction){.operation = IR_CALL_HELPER, .helper = helper}, operands, count);
-    if (letter == 'n')
+    IrValue value = ir_emit(builder, ir_helper_result(helper),
+                            (IrInstruction){.operation = IR_CALL_HELPER, .helper = helper}, operands, count);
+    if (ir_helpers[helper].signature[0] == 'n')
         ir_insert(builder, (IrInstruction){.operation = IR_UNREACHABLE}, NULL, 0);
     return value;
 }

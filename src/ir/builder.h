@@ -56,6 +56,11 @@ void ir_check_null(IrBuilder *builder, IrValue address);
 /* The handle itself, or its IR_LOOKUP when it contains a placeholder. */
 IrValue ir_materialize(IrBuilder *builder, IrHandle handle);
 IrValue ir_type_value(IrBuilder *builder, Type *type);
+/* An operation whose only operand is the Type, and one that also has an object before it. */
+IrValue ir_on_type(IrBuilder *builder, IrOperation operation, IrType result, Type *type);
+IrValue ir_on_object(IrBuilder *builder, IrOperation operation, IrType result, IrValue object, Type *type);
+/* IR_NEW, in a register that has the facts. */
+IrValue ir_new_object(IrBuilder *builder, Type *type);
 /* The context argument that `method`'s body takes, or IR_NO_VALUE. */
 IrValue ir_context_argument(IrBuilder *builder, Method *method);
 /* One that never returns also ends the block. */

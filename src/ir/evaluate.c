@@ -11,10 +11,6 @@ typedef struct Number {
     double as_float;
 } Number;
 
-static bool is_float(IrType type) {
-    return type == IR_FLOAT32 || type == IR_FLOAT64;
-}
-
 static Number number_of(const IrValueInfo *constant) {
     Number number = {.type = constant->type, .as_signed = (int64_t)constant->bits, .as_unsigned = constant->bits};
     if (constant->type == IR_INT32) {
@@ -213,8 +209,8 @@ bool ir_evaluate(const IrFunction *function, const IrInstruction *instruction, I
     for (uint32_t i = 0; i < instruction->operand_count; i++)
         numbers[i] = number_of(ir_value(function, instruction->operands[i]));
     bool known = evaluate_conversion(instruction, numbers[0], result, bits) ||
-                 (is_float(numbers[0].type) ? evaluate_float(operation, numbers, bits)
-                                            : evaluate_integer(operation, numbers[0], numbers[1], bits));
+                 (ir_type_is_float(numbers[0].type) ? evaluate_float(operation, numbers, bits)
+                                                    : evaluate_integer(operation, numbers[0], numbers[1], bits));
     if (known && result == IR_INT32)
         *bits = (uint64_t)(int64_t)(int32_t)*bits;
     else if (known && result == IR_FLOAT32)
@@ -247,10 +243,8 @@ static bool order_satisfies(IrCondition condition, int order) {
     }
 }
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 static bool compare_numbers(IrCondition condition, Number a, Number b) {
-    if (!is_float(a.type))
+    if (!ir_type_is_float(a.type))
         return order_satisfies(condition, is_unsigned(condition) ? ORDER(a.as_unsigned, b.as_unsigned)
                                                                  : ORDER(a.as_signed, b.as_signed));
     if (isnan(a.as_float) || isnan(b.as_float))
@@ -292,7 +286,7 @@ bool ir_evaluate_condition(const IrFunction *function, IrCondition condition, Ir
         *holds = compare_numbers(condition, number_of(x), number_of(y));
         return true;
     }
-    if (is_float(x->type))
+    if (ir_type_is_float(x->type))
         return false;
     if (ir_same_value(function, a, b)) {
         *holds = order_satisfies(condition, 0);

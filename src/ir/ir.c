@@ -1,6 +1,7 @@
 #include "ir/ir.h"
 
 #include "ir/builder.h"
+#include "ir/vector/operations.h"
 #include "support/hash.h"
 
 #include <string.h>
@@ -63,7 +64,7 @@ bool ir_handles_equal(const IrHandle *a, const IrHandle *b) {
     case HANDLE_FIELD_DATA:
         return a->field == b->field;
     case HANDLE_STRING:
-        return a->text.size == b->text.size && (!a->text.size || !memcmp(a->text.data, b->text.data, a->text.size));
+        return bytes_equal(a->text, b->text);
     case HANDLE_FUNCTION:
         return !strcmp(a->function->symbol, b->function->symbol);
     }
@@ -95,6 +96,27 @@ uint64_t ir_handle_hash(const IrHandle *handle) {
     return hash_combine(subject_hash(handle), handle->kind);
 }
 
+bool ir_has_operand(const IrInstruction *instruction, IrValue value) {
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        if (instruction->operands[i] == value)
+            return true;
+    }
+    return instruction->results[0] == value || instruction->results[1] == value;
+}
+
+bool ir_gives_vector(const IrInstruction *instruction) {
+    return instruction->operation == IR_VECTOR && vector_signature(instruction->vector_operation)[0] == 'v';
+}
+
 bool ir_may_throw(const IrInstruction *instruction) {
     return (ir_operations[instruction->operation].effects & IR_THROWS) && !(instruction->flags & IR_NATIVE);
+}
+
+IrType ir_helper_result(IrHelper helper) {
+    char letter = ir_helpers[helper].signature[0];
+    return letter == 'i'   ? IR_INT32
+           : letter == 'l' ? IR_INT64
+           : letter == 'r' ? IR_REFERENCE
+           : letter == 'b' ? IR_BYREF
+                           : IR_VOID;
 }

@@ -231,6 +231,19 @@ static inline bool ir_has_runs(const IrFunction *function) {
     return function->blocks.items[0]->runs > 0;
 }
 
+static inline bool ir_type_is_float(IrType type) {
+    return type == IR_FLOAT32 || type == IR_FLOAT64;
+}
+
+static inline bool ir_type_is_wide(IrType type) {
+    return type != IR_INT32 && type != IR_FLOAT32;
+}
+
+/* The bytes that an IR_COPY or IR_CLEAR writes. */
+static inline uint32_t ir_moved_size(const IrInstruction *instruction) {
+    return instruction->type ? instruction->type->value_size : (uint32_t)instruction->offset;
+}
+
 static inline IrType ir_type_of_scalar(Scalar scalar) {
     static const uint8_t types[] = {IR_VOID,  IR_INT32,   IR_INT32,   IR_INT32,     IR_INT32, IR_INT32,
                                     IR_INT64, IR_FLOAT32, IR_FLOAT64, IR_REFERENCE, IR_BYREF};
@@ -243,4 +256,7 @@ void ir_function_free(IrFunction *function);
 bool ir_handle_has_placeholder(const IrHandle *handle);
 bool ir_handles_equal(const IrHandle *a, const IrHandle *b);
 uint64_t ir_handle_hash(const IrHandle *handle); /* structural: the same in every process */
+bool ir_has_operand(const IrInstruction *instruction, IrValue value);
+bool ir_gives_vector(const IrInstruction *instruction);
 bool ir_may_throw(const IrInstruction *instruction);
+IrType ir_helper_result(IrHelper helper);

@@ -171,10 +171,6 @@ static bool check_catch(Verifier *verifier) {
                    "a result has the wrong type");
 }
 
-static bool is_wide(IrType type) {
-    return type != IR_INT32 && type != IR_FLOAT32;
-}
-
 /* The rules of operations whose types are already known to be right. */
 static bool check_particulars(Verifier *verifier) {
     const IrInstruction *instruction = verifier->instruction;
@@ -182,8 +178,8 @@ static bool check_particulars(Verifier *verifier) {
     switch (instruction->operation) {
     case IR_REINTERPRET:
         return require(verifier,
-                       !result ||
-                           is_wide(type_of(verifier, result)) == is_wide(type_of(verifier, *instruction->operands)),
+                       !result || ir_type_is_wide(type_of(verifier, result)) ==
+                                      ir_type_is_wide(type_of(verifier, *instruction->operands)),
                        "the sizes differ");
     case IR_COPY:
         return require(verifier, instruction->type && instruction->type->scalar == SCALAR_NONE, "it needs a struct");

@@ -92,9 +92,8 @@ bool md_read_named_argument(MdReader *reader, MdNamedArgument *out) {
 }
 
 bool md_find_named_argument(MdReader reader, const char *name, MdNamedArgument *out) {
-    size_t length = strlen(name);
     for (uint16_t count = md_read_u16(&reader); count && md_read_named_argument(&reader, out); count--) {
-        if (out->name.data && out->name.size == length && !memcmp(out->name.data, name, length))
+        if (bytes_equal(out->name, string_bytes(name)))
             return true;
     }
     return false;

@@ -95,7 +95,7 @@ bool md_parse_body(Bytes bytes, MdBody *out, Error *error) {
 
 static bool lost(const MdImage *image, MdToken method, MdLostBody reason, Error *error) {
     MdTypeName owner = md_type_name(image, md_owner(image, method));
-    const char *assembly = md_get_string(image, md_token(MD_TABLE_ASSEMBLY, 1), MD_ASSEMBLY_NAME);
+    const char *assembly = md_get_string(image, MD_THIS_ASSEMBLY, MD_ASSEMBLY_NAME);
     error_set(error, ERROR_TRIMMED, "The method '%s%s%s.%s'", owner.namespace_name, *owner.namespace_name ? "." : "",
               owner.name, md_get_string(image, method, MD_METHOD_DEF_NAME));
     if (reason == MD_BODY_TRIMMED)
@@ -147,7 +147,7 @@ void md_write_body(Text *out, const MdBody *body) {
     md_write_bytes(out, body->il);
     if (!body->clause_count)
         return;
-    text_extend(out, align_up(out->size, 4) - out->size);
+    text_align(out, 4);
     md_write_u32(out,
                  SECTION_CLAUSES | SECTION_IS_FAT | (SECTION_HEADER_SIZE + body->clause_count * FAT_CLAUSE_SIZE) << 8);
     for (uint32_t i = 0; i < body->clause_count; i++) {

@@ -46,14 +46,6 @@ static void release(MdBuilder **builder) {
     lock_release(&(*builder)->lock);
 }
 
-static void *as_value(uint32_t number) {
-    return (void *)(uintptr_t)number;
-}
-
-static uint32_t as_number(const void *value) {
-    return (uint32_t)(uintptr_t)value;
-}
-
 /* Puts `added` after the `used` bytes of a block. The caller then publishes the new size. */
 static void append(MdBuilder *builder, const uint8_t **block, size_t *capacity, size_t used, Bytes added) {
     if (used + added.size > *capacity) {
@@ -75,14 +67,14 @@ typedef struct WantedEntry {
 
 static bool is_entry(const void *index, const void *context) {
     const WantedEntry *wanted = context;
-    Bytes found = md_slice(wanted->heap, as_number(index), wanted->entry.size);
+    Bytes found = md_slice(wanted->heap, map_number_in(index), wanted->entry.size);
     return found.data && memcmp(found.data, wanted->entry.data, found.size) == 0;
 }
 
 static uint32_t add_entry(MdBuilder *builder, Heap *heap, Bytes entry) {
     HOLD(builder);
     uint64_t hash = hash_bytes(entry.data, entry.size);
-    uint32_t index = as_number(map_find(&heap->entries, hash, is_entry, &(WantedEntry){*heap->content, entry}));
+    uint32_t index = map_number_in(map_find(&heap->entries, hash, is_entry, &(WantedEntry){*heap->content, entry}));
     if (index)
         return index;
     if (heap->content->size + entry.size > UINT32_MAX)
@@ -90,7 +82,7 @@ static uint32_t add_entry(MdBuilder *builder, Heap *heap, Bytes entry) {
     index = (uint32_t)heap->content->size;
     append(builder, &heap->content->data, &heap->capacity, index, entry);
     STORE_RELEASE(heap->content->size, index + entry.size);
-    map_add(&heap->entries, hash, as_value(index));
+    map_add(&heap->entries, hash, map_value_of(index));
     return index;
 }
 
@@ -99,7 +91,7 @@ static uint32_t add_counted_entry(MdBuilder *builder, Heap *heap, Bytes content,
     md_write_compressed(&entry, (uint32_t)(content.size + padding));
     md_write_bytes(&entry, content);
     text_extend(&entry, padding);
-    uint32_t index = add_entry(builder, heap, md_written(&entry));
+    uint32_t index = add_entry(builder, heap, text_bytes(&entry));
     text_free(&entry);
     return index;
 }
@@ -130,7 +122,7 @@ uint32_t md_add_data(MdImage *image, Bytes data, size_t size) {
 uint32_t md_add_body(MdImage *image, const MdBody *body) {
     Text bytes = {0};
     md_write_body(&bytes, body);
-    uint32_t rva = md_add_data(image, md_written(&bytes), bytes.size);
+    uint32_t rva = md_add_data(image, text_bytes(&bytes), bytes.size);
     text_free(&bytes);
     return rva;
 }
@@ -164,7 +156,7 @@ MdRange md_builder_group(const MdImage *image, MdTable table, MdToken owner) {
 
 MdToken md_builder_owner(MdBuilder *builder, MdToken member) {
     HOLD(builder);
-    return as_number(map_get(&builder->owners, member));
+    return map_number_in(map_get(&builder->owners, member));
 }
 
 /* A row as its table stores it. */
@@ -210,25 +202,25 @@ MdToken md_add_row(MdImage *image, MdTable table, const MdRow *row) {
 MdToken md_add_member(MdImage *image, MdToken owner, MdTable table, const MdRow *row) {
     HOLD(image->builder);
     MdToken token = md_add_row(image, table, row);
-    map_put(&held->owners, token, as_value(owner));
+    map_put(&held->owners, token, map_value_of(owner));
     join_group(held, owner, token);
     return token;
 }
 
 static bool is_row(const void *token, const void *context) {
     const StoredRow *wanted = context;
-    return md_token_table(as_number(token)) == wanted->table &&
-           memcmp(cells_of(wanted->image, as_number(token)), wanted->cells, row_bytes(wanted).size) == 0;
+    return md_token_table(map_number_in(token)) == wanted->table &&
+           memcmp(cells_of(wanted->image, map_number_in(token)), wanted->cells, row_bytes(wanted).size) == 0;
 }
 
 MdToken md_add_unique_row(MdImage *image, MdTable table, const MdRow *row) {
     HOLD(image->builder);
     StoredRow stored = encode_row(image, table, row);
     uint64_t hash = hash_bytes(stored.cells, row_bytes(&stored).size);
-    MdToken token = as_number(map_find(&held->unique_rows, hash, is_row, &stored));
+    MdToken token = map_number_in(map_find(&held->unique_rows, hash, is_row, &stored));
     if (!token) {
         token = md_add_row(image, table, row);
-        map_add(&held->unique_rows, hash, as_value(token));
+        map_add(&held->unique_rows, hash, map_value_of(token));
     }
     return token;
 }

@@ -17,7 +17,7 @@ static MdAssemblyName read_identity(const MdImage *image, MdToken token, MdColum
 }
 
 MdAssemblyName md_assembly_name(const MdImage *image) {
-    MdAssemblyName name = read_identity(image, md_token(MD_TABLE_ASSEMBLY, 1), MD_ASSEMBLY_MAJOR_VERSION);
+    MdAssemblyName name = read_identity(image, MD_THIS_ASSEMBLY, MD_ASSEMBLY_MAJOR_VERSION);
     if (name.public_key.size)
         name.flags |= MD_ASSEMBLY_HAS_PUBLIC_KEY; /* a definition never holds just the token */
     return name;

@@ -62,7 +62,7 @@ void pack_store(Bytes compressed, Bytes file, const PackedRange *ranges, size_t 
             is_stored[i] = true;
     }
     start(header, out);
-    text_extend(out, align_up(out->size, PACKED_ALIGNMENT) - out->size);
+    text_align(out, PACKED_ALIGNMENT);
     for (size_t i = 0; i < count; i++)
         if (is_stored[i])
             append_chunk(out, i, chunk_of_file(file, header, i), false);

@@ -103,8 +103,7 @@ typedef struct HeapEntry {
 } HeapEntry;
 
 static bool has_content(const void *entry, const void *content) {
-    const Bytes *a = &((const HeapEntry *)entry)->content, *b = content;
-    return a->size == b->size && !memcmp(a->data, b->data, a->size);
+    return bytes_equal(((const HeapEntry *)entry)->content, *(const Bytes *)content);
 }
 
 static uint32_t add_entry(Pruner *pruner, Heap *heap, Bytes content) {
@@ -126,7 +125,7 @@ static uint32_t add_entry(Pruner *pruner, Heap *heap, Bytes content) {
 /* Returns its offset in the section. */
 static uint32_t append(Pruner *pruner, Bytes bytes, size_t alignment) {
     Text *section = &pruner->section;
-    text_extend(section, align_up(section->size, alignment) - section->size);
+    text_align(section, alignment);
     uint32_t offset = (uint32_t)section->size;
     md_write_bytes(section, bytes);
     return offset;
@@ -153,7 +152,7 @@ static uint32_t convert_cell(Pruner *pruner, MdToken row, MdColumn column) {
     if (md_column_holds(column) != MD_HOLDS_STRING)
         return md_get_raw(image, md_token_row(row), column);
     const char *text = md_get_string(image, row, column);
-    return add_entry(pruner, &pruner->strings, (Bytes){(const uint8_t *)text, strlen(text)});
+    return add_entry(pruner, &pruner->strings, string_bytes(text));
 }
 
 /* Column by column, so that like entries lie together in the heaps. */
@@ -212,7 +211,7 @@ typedef struct FieldData {
 
 static int compare_data(const void *a, const void *b) {
     uint32_t left = ((const FieldData *)a)->rva, right = ((const FieldData *)b)->rva;
-    return (left > right) - (left < right);
+    return ORDER(left, right);
 }
 
 /* Data that touches or overlaps moves as one piece, and keeps its alignment. */
@@ -225,8 +224,7 @@ static void place_field_data(Pruner *pruner) {
                        (FieldData){md_get(pruner->image, row, MD_FIELD_RVA_RVA),
                                    (uint32_t)md_field_data_extent(pruner->image, row).size,
                                    &pruner->cells[MD_FIELD_RVA_RVA].items[new_row(pruner, row) - 1]});
-    if (all.count)
-        qsort(all.items, all.count, sizeof *all.items, compare_data);
+    ARRAY_SORT(&all, compare_data);
     uint32_t copied_end = 0;
     ARRAY_EACH (data, &all) {
         if (data->rva > copied_end) {
@@ -268,12 +266,12 @@ static MdDirectory place_metadata(Pruner *pruner) {
     write_user_strings(pruner, &user_strings);
     MdContent content = {.image = pruner->image,
                          .cells = pruner->cells,
-                         .strings = md_written(&pruner->strings.bytes),
-                         .blobs = md_written(&pruner->blobs.bytes),
-                         .user_strings = md_written(&user_strings),
+                         .strings = text_bytes(&pruner->strings.bytes),
+                         .blobs = text_bytes(&pruner->blobs.bytes),
+                         .user_strings = text_bytes(&user_strings),
                          .is_pruned = true};
     md_write_metadata(&content, &metadata);
-    MdDirectory directory = {pruner->section_rva + append(pruner, md_written(&metadata), 4), (uint32_t)metadata.size};
+    MdDirectory directory = {pruner->section_rva + append(pruner, text_bytes(&metadata), 4), (uint32_t)metadata.size};
     text_free(&user_strings);
     text_free(&metadata);
     return directory;
@@ -296,7 +294,7 @@ void md_prune(const MdImage *image, const MdPruning *pruning, Text *out) {
     MdReplacement replacement = {.rva = pruner->section_rva, .resources = place_resources(pruner)};
     place_field_data(pruner);
     replacement.metadata = place_metadata(pruner);
-    replacement.section = md_written(&pruner->section);
+    replacement.section = text_bytes(&pruner->section);
     md_write_replaced(image, &replacement, out);
 
     Heap *heaps[] = {&pruner->strings, &pruner->blobs};

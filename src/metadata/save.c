@@ -39,13 +39,9 @@ static void write_tables(const MdContent *content, Text *out) {
     free(layout);
 }
 
-static void pad(Text *out) {
-    text_extend(out, align_up(out->size, 4) - out->size);
-}
-
 static void write_name(Text *out, const char *name) {
     text_append_bytes(out, name, strlen(name) + 1);
-    pad(out);
+    text_align(out, sizeof(uint32_t));
 }
 
 void md_write_metadata(const MdContent *content, Text *out) {
@@ -55,7 +51,7 @@ void md_write_metadata(const MdContent *content, Text *out) {
         const char *name;
         Bytes bytes;
     } streams[] = {
-        {content->is_pruned ? "#-" : "#~", md_written(&tables)},
+        {content->is_pruned ? "#-" : "#~", text_bytes(&tables)},
         {"#Strings", content->strings},
         {"#Blob", content->blobs},
         {"#GUID", content->image->guids},
@@ -79,7 +75,7 @@ void md_write_metadata(const MdContent *content, Text *out) {
     }
     for (size_t i = 0; i < count; i++) {
         md_write_bytes(out, streams[i].bytes);
-        pad(out);
+        text_align(out, sizeof(uint32_t));
     }
     text_free(&tables);
 }
@@ -95,7 +91,7 @@ static void place_bodies(const MdImage *image, MdCells *addresses, Text *section
         Bytes body = md_rva_bytes(image, *rva);
         *rva = CONTENT_RVA + (uint32_t)section->size;
         md_write_bytes(section, body);
-        pad(section);
+        text_align(section, sizeof(uint32_t));
     }
 }
 
@@ -130,8 +126,8 @@ void md_save(const MdImage *image, Text *out) {
     place_bodies(image, &cells[MD_METHOD_DEF_RVA], &section);
     md_write_metadata(&(MdContent){image, cells, image->strings, image->blobs, image->user_strings, false}, &metadata);
     MdDirectory directory = {CONTENT_RVA + (uint32_t)section.size, (uint32_t)metadata.size};
-    md_write_bytes(&section, md_written(&metadata));
-    write_file(&(MdReplacement){.rva = CONTENT_RVA, .section = md_written(&section), .metadata = directory}, out);
+    md_write_bytes(&section, text_bytes(&metadata));
+    write_file(&(MdReplacement){.rva = CONTENT_RVA, .section = text_bytes(&section), .metadata = directory}, out);
     text_free(&section);
     text_free(&metadata);
     arena_free(&arena);

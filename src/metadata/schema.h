@@ -1,4 +1,4 @@
-/* The layout of the metadata tables (ECMA-335 II.22 and II.24.2.6), and of the first two tables of a portable PDB. */
+/* The layout of the metadata tables (ECMA-335 II.22 and II.24.2.6), and of the first six tables of a portable PDB. */
 #pragma once
 
 #include "support/base.h"

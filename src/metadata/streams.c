@@ -135,7 +135,7 @@ uint8_t md_lay_out(MdImage *image, size_t strings_size, size_t guids_size, size_
 
 static int compare_u64(const void *a, const void *b) {
     uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
+    return ORDER(left, right);
 }
 
 static void order_rows(MdImage *image, MdColumn key) {
@@ -373,7 +373,7 @@ Bytes md_user_string(const MdImage *image, MdToken token) {
 
 MdGuid md_mvid(const MdImage *image) {
     MdGuid guid = {0};
-    uint32_t number = md_get(image, md_token(MD_TABLE_MODULE, 1), MD_MODULE_MVID);
+    uint32_t number = md_get(image, MD_THIS_MODULE, MD_MODULE_MVID);
     Bytes bytes = md_reach(image, md_slice(image->guids, (uint64_t)(number - 1) * sizeof guid, sizeof guid));
     if (bytes.data)
         memcpy(&guid, bytes.data, sizeof guid);

@@ -73,7 +73,7 @@ static void keep_field_data(Stripper *stripper) {
 
 static int compare_kept(const void *a, const void *b) {
     uint32_t left = ((const Kept *)a)->rva, right = ((const Kept *)b)->rva;
-    return (left > right) - (left < right);
+    return ORDER(left, right);
 }
 
 static void keep_headers(Stripper *stripper) {
@@ -106,7 +106,7 @@ static void gather(Stripper *stripper) {
     else
         keep_contents(stripper);
     ASSERT(stripper->kept.items);
-    qsort(stripper->kept.items, stripper->kept.count, sizeof(Kept), compare_kept);
+    ARRAY_SORT(&stripper->kept, compare_kept);
 }
 
 static void group_into_sections(Stripper *stripper) {

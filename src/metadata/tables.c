@@ -238,6 +238,22 @@ Bytes md_field_data(const MdImage *image, MdToken field, size_t size) {
     return md_reach(image, md_slice(md_rva_part(image, rva), 0, size));
 }
 
+bool md_constant_bits(const MdImage *image, MdToken field, size_t size, uint64_t *bits) {
+    Bytes value = md_get_blob(image, md_constant(image, field), MD_CONSTANT_VALUE);
+    if (value.size != size)
+        return false;
+    *bits = 0;
+    memcpy(bits, value.data, size);
+    return true;
+}
+
+MdImport md_import(const MdImage *image, MdToken row) {
+    MdToken method = md_get(image, row, MD_IMPL_MAP_MEMBER);
+    const char *library = md_get_string(image, md_get(image, row, MD_IMPL_MAP_IMPORT_SCOPE), MD_MODULE_REF_NAME);
+    const char *symbol = md_get_string(image, row, MD_IMPL_MAP_IMPORT_NAME);
+    return (MdImport){method, library, *symbol ? symbol : md_get_string(image, method, MD_METHOD_DEF_NAME)};
+}
+
 static MdTypeName read_name(const MdImage *image, MdToken type, MdColumn namespace_name, MdColumn name) {
     return (MdTypeName){md_get_string(image, type, namespace_name), md_get_string(image, type, name)};
 }
@@ -253,6 +269,10 @@ MdTypeName md_type_name(const MdImage *image, MdToken type) {
     }
 }
 
+void md_append_type_name(Text *text, MdTypeName name) {
+    text_format(text, "%s%s%s", name.namespace_name, *name.namespace_name ? "." : "", name.name);
+}
+
 bool md_type_is_trimmed(const MdImage *image, MdToken type) {
     return image->headers.is_pruned && !md_get(image, type, MD_TYPE_DEF_NAME);
 }
@@ -264,8 +284,7 @@ void md_append_type_path(Text *text, const MdImage *image, MdToken type, char se
     while (count < MOST_SHOWN && (path[count] = md_enclosing_type(image, path[count - 1])))
         count++;
     while (count--) {
-        MdTypeName name = md_type_name(image, path[count]);
-        text_format(text, "%s%s%s", name.namespace_name, *name.namespace_name ? "." : "", name.name);
+        md_append_type_name(text, md_type_name(image, path[count]));
         if (count)
             text_append_char(text, separator);
     }

@@ -62,6 +62,19 @@ MdToken md_next_nested_type(const MdImage *image, MdToken type, MdToken previous
 /* The initial value of a field that has an RVA; its type gives the size. `data` is NULL unless all is in the file. */
 Bytes md_field_data(const MdImage *image, MdToken field, size_t size);
 
+/* A literal field's value, extended with zeros. False unless it has one of `size` bytes, which is at most 8. */
+bool md_constant_bits(const MdImage *image, MdToken field, size_t size, uint64_t *bits);
+
+/* What a P/Invoke calls. */
+typedef struct MdImport {
+    MdToken method;
+    const char *library;
+    const char *symbol;
+} MdImport;
+
+/* Of an ImplMap row. */
+MdImport md_import(const MdImage *image, MdToken row);
+
 typedef struct MdTypeName {
     const char *namespace_name;
     const char *name;
@@ -69,6 +82,8 @@ typedef struct MdTypeName {
 
 /* Of a TypeDef, TypeRef or ExportedType; both are "" for any other token. */
 MdTypeName md_type_name(const MdImage *image, MdToken type);
+/* Namespace.Name */
+void md_append_type_name(Text *text, MdTypeName name);
 /* Whether md_prune has left this TypeDef as a blank row. */
 bool md_type_is_trimmed(const MdImage *image, MdToken type);
 /* The full name of a TypeDef, with `separator` before each nested name. */

@@ -20,6 +20,11 @@ static inline MdToken md_token(MdTable table, uint32_t row) {
     return (uint32_t)table << 24 | row;
 }
 
+/* Rows with a fixed place. The global type, <Module>, owns the members that belong to no class. */
+#define MD_THIS_MODULE md_token(MD_TABLE_MODULE, 1)
+#define MD_THIS_ASSEMBLY md_token(MD_TABLE_ASSEMBLY, 1)
+#define MD_GLOBAL_TYPE md_token(MD_TABLE_TYPE_DEF, 1)
+
 static inline MdTable md_token_table(MdToken token) {
     return (MdTable)(token >> 24);
 }

@@ -27,10 +27,6 @@ static void write_number(Text *text, uint32_t number, size_t size) {
     text_append_bytes(text, &number, size);
 }
 
-static void align(Text *text) {
-    write_number(text, 0, align_up(text->size, RECORD_ALIGNMENT) - text->size);
-}
-
 static bool write_identifier(const Walk *walk, uint32_t identifier, Text *header) {
     if (!(identifier & INDIRECT)) {
         write_number(header, identifier << 16 | ORDINAL_MARK, sizeof(uint32_t));
@@ -49,15 +45,15 @@ static bool write_record(const Walk *walk, Bytes data) {
     Text names = {0};
     bool is_named =
         write_identifier(walk, walk->path[TYPE], &names) && write_identifier(walk, walk->path[NAME], &names);
-    align(&names);
+    text_align(&names, RECORD_ALIGNMENT);
     /* The data's version, its memory flags and language, and two words for tools. */
     const uint32_t details[] = {0, walk->path[LANGUAGE] << 16, 0, 0};
     const uint32_t sizes[] = {(uint32_t)data.size, (uint32_t)(2 * sizeof(uint32_t) + names.size + sizeof details)};
     text_append_bytes(walk->file, sizes, sizeof sizes);
-    text_append_bytes(walk->file, text_string(&names), names.size);
+    text_append_bytes(walk->file, names.data, names.size);
     text_append_bytes(walk->file, details, sizeof details);
-    text_append_bytes(walk->file, data.size ? (const char *)data.data : "", data.size);
-    align(walk->file);
+    text_append_bytes(walk->file, data.data, data.size);
+    text_align(walk->file, RECORD_ALIGNMENT);
     text_free(&names);
     return is_named && walk->file->size <= walk->largest_file;
 }

@@ -3,8 +3,7 @@
 #include "metadata/internal.h"
 
 void md_write_bytes(Text *text, Bytes bytes) {
-    if (bytes.size)
-        text_append_bytes(text, bytes.data, bytes.size);
+    text_append_bytes(text, bytes.data, bytes.size);
 }
 
 void md_write_u32(Text *text, uint32_t value) {

@@ -4,11 +4,6 @@
 #include "metadata/token.h"
 #include "support/text.h"
 
-/* Valid until the next change. */
-static inline Bytes md_written(const Text *text) {
-    return (Bytes){(const uint8_t *)text_string(text), text->size};
-}
-
 void md_write_bytes(Text *text, Bytes bytes);
 void md_write_u32(Text *text, uint32_t value);
 /* Keeps the low 29 bits. */

@@ -22,17 +22,13 @@ static bool reads_from(Read read, const IrInstruction *copy) {
            instruction->offset + scalar_size(instruction->scalar) <= copy->type->value_size;
 }
 
-static bool gives_vector(const IrInstruction *instruction) {
-    return instruction->operation == IR_VECTOR && vector_signature(instruction->vector_operation)[0] == 'v';
-}
-
 /* Whether the instruction may change what is at `source`. Writing another slot cannot, unless the source is a
  * pointer that may lead into it. */
 static bool may_change(const IrFunction *function, const IrInstruction *instruction, IrValue source,
                        const bool *is_exposed) {
     if (!(ir_operations[instruction->operation].effects & IR_WRITES))
         return instruction->flags & IR_VOLATILE;
-    if (instruction->operation == IR_VECTOR && !gives_vector(instruction))
+    if (instruction->operation == IR_VECTOR && !ir_gives_vector(instruction))
         return vector_signature(instruction->vector_operation)[0] == '-';
     if (instruction->operation != IR_COPY && instruction->operation != IR_STORE && instruction->operation != IR_CLEAR &&
         instruction->operation != IR_VECTOR)
@@ -82,7 +78,7 @@ static bool forward(const IrFunction *function, const IrInstruction *copy, uint3
 static bool redirect_result(const IrFunction *function, const IrInstruction *copy, const uint32_t *uses) {
     IrInstruction *producer = copy->previous;
     IrValue source = copy->operands[1];
-    if (!producer || !gives_vector(producer) || producer->operands[0] != source || uses[source] != 2 ||
+    if (!producer || !ir_gives_vector(producer) || producer->operands[0] != source || uses[source] != 2 ||
         ir_value(function, source)->kind != VALUE_SLOT || !type_has(copy->type, TRAIT_MACHINE_VECTOR) ||
         (uint32_t)producer->offset != copy->type->value_size)
         return false;

@@ -31,8 +31,8 @@ static bool look_through_operands(Folder *folder, IrInstruction *instruction) {
         operands[1] = left->operands[1];
     } else if (left->operation == IR_TYPE_OBJECT && right && right->operation == IR_TYPE_OBJECT) {
         operands[1] = right->operands[0];
-    } else if (left->operation == IR_REINTERPRET && against_zero && !is_float_type(ir_type(function, operands[0])) &&
-               !is_float_type(ir_type(function, left->operands[0]))) {
+    } else if (left->operation == IR_REINTERPRET && against_zero && !ir_type_is_float(ir_type(function, operands[0])) &&
+               !ir_type_is_float(ir_type(function, left->operands[0]))) {
         operands[1] = ir_constant(function, ir_type(function, left->operands[0]), 0);
     } else {
         return false;
@@ -46,7 +46,7 @@ static void normalize_condition(const IrFunction *function, IrInstruction *instr
         swap_operands(instruction);
         instruction->condition = condition_mirrored(instruction->condition);
     }
-    if (is_float_type(ir_type(function, instruction->operands[0])) ||
+    if (ir_type_is_float(ir_type(function, instruction->operands[0])) ||
         !is_constant(function, instruction->operands[1], 0))
         return;
     if (instruction->condition == IR_GREATER_UNSIGNED)
@@ -122,7 +122,7 @@ static IrValue fold_binary(const Folder *folder, IrInstruction *instruction) {
     IrFunction *function = folder->function;
     IrValue *operands = instruction->operands;
     int64_t constant;
-    if (is_float_type(ir_type(function, operands[0])))
+    if (ir_type_is_float(ir_type(function, operands[0])))
         return IR_NO_VALUE;
     if (is_commutative(instruction->operation) && constant_of(function, operands[0], &constant))
         swap_operands(instruction);

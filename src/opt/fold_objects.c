@@ -11,7 +11,7 @@ static IrValue base_of(const Folder *folder, IrValue address, int64_t *offset) {
         bool is_offset =
             definition->operation == IR_OFFSET && constant_of(folder->function, definition->operands[1], &step);
         bool is_cast = definition->operation == IR_REINTERPRET &&
-                       !is_float_type(ir_type(folder->function, definition->operands[0]));
+                       !ir_type_is_float(ir_type(folder->function, definition->operands[0]));
         if ((!is_offset && !is_cast) || step != (int32_t)step || *offset + step != (int32_t)(*offset + step))
             break;
         *offset += step;

@@ -205,7 +205,7 @@ static void list_sites(Inliner *inliner) {
         ARRAY_PUSH(&inliner->scratch, &inliner->sites,
                    (Site){block, 0, urgency, inliner->level == OPT_HOT ? block->runs : 0});
     }
-    qsort(inliner->sites.items, inliner->sites.count, sizeof(Site), compare_sites);
+    ARRAY_SORT(&inliner->sites, compare_sites);
 }
 
 static bool run_round(Inliner *inliner) {

@@ -37,7 +37,7 @@ static const struct {
 };
 
 IrCondition condition_negated(IrCondition condition, IrType operands) {
-    return is_float_type(operands) ? conditions[condition].negated_for_floats : conditions[condition].negated;
+    return ir_type_is_float(operands) ? conditions[condition].negated_for_floats : conditions[condition].negated;
 }
 
 IrCondition condition_mirrored(IrCondition condition) {
@@ -141,7 +141,7 @@ static void learn_types(Knowledge *knowledge, IrCondition condition, IrValue a, 
 
 void knowledge_assume(Knowledge *knowledge, IrCondition condition, IrValue a, IrValue b) {
     IrType type = ir_type(knowledge->function, a);
-    if (is_float_type(type))
+    if (ir_type_is_float(type))
         return;
     learn_types(knowledge, condition, a, b);
     if (condition == IR_NOT_EQUAL && is_constant(knowledge->function, b, 0))

@@ -64,10 +64,6 @@ IrCondition condition_negated(IrCondition condition, IrType operands);
 /* With the operands exchanged. */
 IrCondition condition_mirrored(IrCondition condition);
 
-static inline bool is_float_type(IrType type) {
-    return type == IR_FLOAT32 || type == IR_FLOAT64;
-}
-
 static inline bool constant_of(const IrFunction *function, IrValue value, int64_t *bits) {
     const IrValueInfo *info = ir_value(function, value);
     *bits = (int64_t)info->bits;

@@ -75,7 +75,7 @@ static bool find_blocks(Arena *arena, Loop *loop, uint32_t largest_cost) {
             loop->headers[edge->from] = header;
         }
     }
-    qsort((void *)loop->blocks.items, loop->blocks.count, sizeof(IrBlock *), compare_blocks);
+    ARRAY_SORT(&loop->blocks, compare_blocks);
     return true;
 }
 

@@ -93,10 +93,6 @@ static void note_copy(Splitter *splitter, Place place, Type *type) {
         note_access(splitter, place, leaves.items[i].offset, leaves.items[i].scalar);
 }
 
-static uint32_t cleared_size(const IrInstruction *clear) {
-    return clear->type ? clear->type->value_size : (uint32_t)clear->offset;
-}
-
 static void note_operand(Splitter *splitter, const IrInstruction *instruction, uint32_t index, Place place) {
     IrOperation operation = instruction->operation;
     int64_t step;
@@ -107,7 +103,7 @@ static void note_operand(Splitter *splitter, const IrInstruction *instruction, u
         place.memory->is_read |= index == 1;
         note_copy(splitter, place, instruction->type);
     } else if (operation == IR_CLEAR) {
-        note_range(splitter, place, cleared_size(instruction));
+        note_range(splitter, place, ir_moved_size(instruction));
     } else if (operation == IR_OFFSET && constant_of(splitter->function, instruction->operands[1], &step) &&
                step == (int32_t)step) {
         splitter->places[instruction->results[0]] = (Place){place.memory, place.offset + step};
@@ -169,16 +165,12 @@ static void make_pieces(Splitter *splitter, Memory *memory) {
     clear_pieces(splitter, memory, memory->start, memory->end);
 }
 
-static bool is_wide(IrType type) {
-    return type != IR_INT32 && type != IR_FLOAT32;
-}
-
 /* The low bits of a value, as another type. */
 static IrValue convert_bits(IrBuilder *builder, IrValue value, IrType to) {
     IrType from = ir_type(builder->function, value);
-    if (is_wide(from) && !is_wide(to))
+    if (ir_type_is_wide(from) && !ir_type_is_wide(to))
         value = ir_unary(builder, IR_TRUNCATE, IR_INT32, ir_reinterpret(builder, IR_INT64, value));
-    else if (!is_wide(from) && is_wide(to))
+    else if (!ir_type_is_wide(from) && ir_type_is_wide(to))
         value = ir_unary(builder, IR_ZERO_EXTEND, IR_INT64, ir_reinterpret(builder, IR_INT32, value));
     return ir_reinterpret(builder, to, value);
 }
@@ -264,7 +256,7 @@ static bool rewrite(Splitter *splitter, const IrInstruction *instruction) {
         clear_pieces(splitter, place.memory, place.memory->start, place.memory->end);
         break;
     case IR_CLEAR:
-        clear_pieces(splitter, place.memory, place.offset, place.offset + cleared_size(instruction));
+        clear_pieces(splitter, place.memory, place.offset, place.offset + ir_moved_size(instruction));
         break;
     case IR_LOAD:
         ir_move(&splitter->builder, instruction->results[0],

@@ -15,7 +15,7 @@ const char *path_join(Arena *arena, const char *directory, const char *name) {
 
 const char *path_directory(Arena *arena, const char *path) {
     size_t length = (size_t)(path_name(path) - path);
-    return length ? arena_format(arena, "%.*s", (int)MAX(length - 1, path_root_length(path)), path) : ".";
+    return length ? arena_substring(arena, path, MAX(length - 1, path_root_length(path))) : ".";
 }
 
 const char *path_name(const char *path) {

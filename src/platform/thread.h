@@ -39,6 +39,7 @@ typedef enum Apartment { APARTMENT_NONE, APARTMENT_SINGLE, APARTMENT_MULTIPLE } 
 Apartment thread_enter_apartment(Apartment apartment);
 void thread_leave_apartment(void);
 
+enum { NANOSECONDS_PER_MILLISECOND = 1000000, NANOSECONDS_PER_SECOND = 1000000000 };
 /* Nanoseconds since some moment in the past. */
 uint64_t clock_now(void);
 #define NO_DEADLINE UINT64_MAX

@@ -21,7 +21,7 @@ uint64_t counts_edge(const MethodCounts *counts, uint32_t from, uint32_t to) {
 
 static int compare_with_site(const void *offset, const void *site) {
     uint32_t a = *(const uint32_t *)offset, b = ((const CountedSite *)site)->offset;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 const CountedSite *counts_site_at(const MethodCounts *counts, uint32_t offset) {

@@ -93,10 +93,6 @@ static void build_graph(Solver *solver) {
         add_exits(solver, i);
 }
 
-static bool starts_block(const IlFlow *flow, uint32_t offset) {
-    return offset < flow->il.size && flow->block_numbers[offset];
-}
-
 /* The JIT's block may be several here, as it drops a branch to the next instruction. NULL when there is no such arc. */
 static Arc *find_edge(const Solver *solver, const ProfileEdge *edge) {
     enum { MOST_JOINED_BLOCKS = 16 };
@@ -105,8 +101,9 @@ static Arc *find_edge(const Solver *solver, const ProfileEdge *edge) {
     for (uint32_t joined = 0; joined < MOST_JOINED_BLOCKS; joined++, block++) {
         const Node *end = &solver->nodes[end_of(block)];
         Arc *first = &solver->arcs.items[end->first_exit];
-        Arc *arc = starts_block(flow, edge->to) ? find_arc(solver, end_of(block), start_of(il_block_at(flow, edge->to)))
-                                                : NULL;
+        Arc *arc = il_starts_block(flow, edge->to)
+                       ? find_arc(solver, end_of(block), start_of(il_block_at(flow, edge->to)))
+                       : NULL;
         if (arc || first->to == solver->outside)
             return arc ? arc : first;
         if (end->exit_count > 1 || first->to != start_of(block + 1) || flow->blocks[block + 1].entrances > 1)
@@ -117,7 +114,7 @@ static Arc *find_edge(const Solver *solver, const ProfileEdge *edge) {
 
 static bool take_edges(Solver *solver, const ProfileEntry *entry) {
     ARRAY_EACH (edge, &entry->edges) {
-        Arc *arc = starts_block(solver->flow, edge->from) ? find_edge(solver, edge) : NULL;
+        Arc *arc = il_starts_block(solver->flow, edge->from) ? find_edge(solver, edge) : NULL;
         if (arc) {
             arc->count = profile_sum(arc->count, edge->count);
             arc->is_known = true;
@@ -134,7 +131,7 @@ static bool never_ran(const Solver *solver, uint32_t node) {
 
 static bool take_blocks(Solver *solver, const ProfileEntry *entry) {
     ARRAY_EACH (block, &entry->blocks) {
-        if (starts_block(solver->flow, block->offset))
+        if (il_starts_block(solver->flow, block->offset))
             solver->arcs.items[il_block_at(solver->flow, block->offset)].count = block->count;
         else if (!(block->offset & MADE_BY_THE_JIT))
             return false;

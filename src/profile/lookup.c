@@ -1,7 +1,7 @@
 #include "profile/lookup.h"
 
 #include "metadata/tables.h"
-#include "profile/aotprofile.h"
+#include "profile/formats/aotprofile.h"
 #include "profile/metadata_names.h"
 #include "types/cast.h"
 #include "types/sharing.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static int compare(uint32_t a, uint32_t b) {
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 static int compare_blocks(const void *a, const void *b) {

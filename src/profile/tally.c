@@ -22,12 +22,8 @@ typedef struct Tally {
     FoundNames names;
 } Tally;
 
-static bool starts_block(const Tally *tally, uint32_t offset) {
-    return offset < tally->flow.il.size && tally->flow.block_numbers[offset];
-}
-
 static void add_edge(Tally *tally, const ProfileEdge *edge) {
-    if (!starts_block(tally, edge->from) || !starts_block(tally, edge->to))
+    if (!il_starts_block(&tally->flow, edge->from) || !il_starts_block(&tally->flow, edge->to))
         return;
     Place *place = &tally->places[edge->from];
     ARRAY_EACH (known, &place->edges) {
@@ -74,8 +70,9 @@ static void add_target(Tally *tally, const ProfileTarget *seen) {
 
 static void add_entry(Tally *tally, const ProfileEntry *entry) {
     ARRAY_EACH (block, &entry->blocks) {
-        CountedBlock *sum =
-            starts_block(tally, block->offset) ? &tally->blocks[il_block_at(&tally->flow, block->offset)] : NULL;
+        CountedBlock *sum = il_starts_block(&tally->flow, block->offset)
+                                ? &tally->blocks[il_block_at(&tally->flow, block->offset)]
+                                : NULL;
         if (sum)
             sum->count = profile_sum(sum->count, block->count);
     }
@@ -90,7 +87,7 @@ static int likelier_first(const void *left, const void *right) {
     if (a->count != b->count)
         return a->count > b->count ? -1 : 1;
     uint64_t x = a->type ? a->type->hash : a->method->hash, y = b->type ? b->type->hash : b->method->hash;
-    return (x > y) - (x < y);
+    return ORDER(x, y);
 }
 
 static void list_blocks(Tally *tally, MethodCounts *counts) {
@@ -113,7 +110,7 @@ static void list_sites(Tally *tally, MethodCounts *counts) {
         Place *place = &tally->places[offset];
         if (!place->targets.count)
             continue;
-        qsort(place->targets.items, place->targets.count, sizeof(CountedTarget), likelier_first);
+        ARRAY_SORT(&place->targets, likelier_first);
         ARRAY_PUSH(tally->arena, &sites,
                    (CountedSite){offset, place->targets.count, place->targets.items, place->calls});
     }

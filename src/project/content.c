@@ -78,7 +78,7 @@ static bool mentions(Arena *arena, Bytes file, const char *word) {
  * refer to each other whether or not it is used so. */
 static bool compiles_against_itself(const ProjectFile *file, const MdImage *image) {
     static const char roslyn[] = "Microsoft.CodeAnalysis";
-    if (!strncmp(file->name, roslyn, strlen(roslyn)))
+    if (starts_with(file->name, roslyn))
         return !strcmp(file->name + strlen(roslyn), ".Scripting");
     MD_EACH (member, md_all_rows(image, MD_TABLE_MEMBER_REF)) {
         if (strcmp(md_get_string(image, member, MD_MEMBER_REF_NAME), "CreateFromFile") != 0)
@@ -300,7 +300,7 @@ static bool is_output_of_sdk(const Listing *listing) {
 static bool is_content_by_convention(const Listing *listing, const char *name) {
     static const char settings[] = "appsettings.";
     return !strcmp(name, "wwwroot") || !strcmp(name, companion(listing, listing->name, ".dll.config")) ||
-           (!strncmp(name, settings, strlen(settings)) && path_has_extension(name, ".json"));
+           (starts_with(name, settings) && path_has_extension(name, ".json"));
 }
 
 static void add_folder(Listing *listing) {

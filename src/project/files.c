@@ -36,10 +36,6 @@ static bool read_identity(Arena *arena, const char *path, MdAssemblyName *out) {
     return *out->name;
 }
 
-static bool starts_with(const char *text, const char *prefix) {
-    return !strncmp(text, prefix, strlen(prefix));
-}
-
 static bool has_file(const ProjectFiles *files, const char *name) {
     ARRAY_EACH (file, files) {
         if (!strcasecmp(file->name, name))

@@ -65,7 +65,7 @@ static const char *root_behind_wrapper(Arena *arena, const char *wrapper) {
         const char *start = line ? strchr(line, '[') : NULL;
         const char *end = start ? strstr(start, "/shared/" BASE_FRAMEWORK "]") : NULL;
         if (end)
-            root = arena_format(arena, "%.*s", (int)(end - start - 1), start + 1);
+            root = arena_substring(arena, start + 1, (size_t)(end - start - 1));
     }
     text_free(&output);
     return root;
@@ -85,7 +85,7 @@ static const char *registered_root(Arena *arena) {
     Error error; /* most installations have no such file */
     if (!file_map("/etc/dotnet/install_location", &file, &error))
         return NULL;
-    char *root = arena_format(arena, "%.*s", (int)file.size, (const char *)file.data);
+    char *root = arena_substring(arena, file.data, file.size);
     file_unmap(file);
     root[strcspn(root, "\r\n")] = '\0';
     return root;

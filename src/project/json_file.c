@@ -1,6 +1,7 @@
 #include "project/json_file.h"
 
 #include "platform/file.h"
+#include "support/text.h"
 
 #include <string.h>
 
@@ -48,7 +49,7 @@ json_t *json_file_load(const char *path, Error *error) {
     Arena arena = {0};
     char *text = memcpy(arena_allocate(&arena, file.size + 1), file.data, file.size);
     file_unmap(file);
-    if (!strncmp(text, byte_order_mark, strlen(byte_order_mark)))
+    if (starts_with(text, byte_order_mark))
         text += strlen(byte_order_mark);
     blank_comments(text);
 

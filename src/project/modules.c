@@ -68,11 +68,11 @@ void project_loader_stop(ProjectLoader *loader) {
 /* An assembly's name follows a comma. */
 void project_for_assemblies_in(ProjectLoader *loader, Bytes type_name, void (*visit)(void *context, Module *module),
                                void *context) {
-    const char *text = arena_format(&loader->arena, "%.*s", (int)type_name.size, (const char *)type_name.data);
+    const char *text = arena_substring(&loader->arena, type_name.data, type_name.size);
     while ((text = strchr(text, ','))) {
         text += strspn(text, ", ");
         Error ignored;
-        const char *name = arena_format(&loader->arena, "%.*s", (int)strcspn(text, ",] "), text);
+        const char *name = arena_substring(&loader->arena, text, strcspn(text, ",] "));
         Module *module = loader_find_module(&loader->loader, name, NULL, &ignored);
         if (module)
             visit(context, module);

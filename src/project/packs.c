@@ -25,7 +25,7 @@ static bool write_project(Arena *arena, const char *path, Pack pack, Error *erro
                                     "  <ItemGroup><PackageDownload Include=\"%s\" Version=\"[%s]\" /></ItemGroup>\n"
                                     "</Project>\n",
                                     DOTNET_MAJOR_VERSION, pack.name, pack.version);
-    return file_write(path, (Bytes){(const uint8_t *)text, strlen(text)}, FILE_PLAIN, error);
+    return file_write(path, string_bytes(text), FILE_PLAIN, error);
 }
 
 /* The sources are those of the nuget.config files that apply to the application. */

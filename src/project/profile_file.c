@@ -2,10 +2,10 @@
 
 #include "metadata/writer.h"
 #include "platform/file.h"
-#include "profile/aotprofile.h"
-#include "profile/cursor.h"
-#include "profile/kiln_format.h"
-#include "profile/mibc.h"
+#include "profile/formats/aotprofile.h"
+#include "profile/formats/cursor.h"
+#include "profile/formats/kiln_format.h"
+#include "profile/formats/mibc.h"
 #include "project/zip_file.h"
 
 /* Of a file, and of what an archive unpacks to. */
@@ -26,7 +26,7 @@ ProfileFormat profile_format_of_path(const char *path) {
 static bool read_archive(Profile *profile, Bytes file, Error *error) {
     Text assembly = {0};
     bool is_read = zip_file_extract(file, MAX_SIZE, &assembly, error) &&
-                   (profile_read_mibc(profile, md_written(&assembly), error) ||
+                   (profile_read_mibc(profile, text_bytes(&assembly), error) ||
                     error_set(error, error->kind, "in the file that it unpacks to, %s", error->message));
     text_free(&assembly);
     return is_read;
@@ -82,7 +82,7 @@ static bool write_archive(Profile *profile, const char *name, Text *out, uint32_
     text_format(&entry, "%s.dll", name);
     bool is_written =
         assembly.size <= MAX_SIZE
-            ? zip_file_create(text_string(&entry), md_written(&assembly), out, error)
+            ? zip_file_create(text_string(&entry), text_bytes(&assembly), out, error)
             : error_set(error, ERROR_IO, "'%s' would unpack to more than the limit of %d MB", name, MAX_SIZE >> 20);
     text_free(&assembly);
     text_free(&entry);
@@ -101,7 +101,7 @@ bool profile_save(Profile *profile, const char *path, ProfileFormat format, uint
         is_made = write_archive(profile, path_name(path), &content, left_out, error);
     if (content.size > MAX_SIZE)
         is_made = error_set(error, ERROR_IO, "'%s' would be larger than the limit of %d MB", path, MAX_SIZE >> 20);
-    bool is_saved = is_made && file_write(path, md_written(&content), FILE_PLAIN, error);
+    bool is_saved = is_made && file_write(path, text_bytes(&content), FILE_PLAIN, error);
     text_free(&content);
     return is_saved;
 }

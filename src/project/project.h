@@ -1,6 +1,7 @@
 /* A program to build or run: its assemblies, native libraries and settings, found as the `dotnet` host finds them. */
 #pragma once
 
+#include "runtime/runtime.h"
 #include "support/array.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -14,11 +15,6 @@ typedef struct ProjectFile {
 } ProjectFile;
 
 typedef ARRAY(ProjectFile) ProjectFiles;
-
-typedef struct ProjectSetting {
-    const char *name;
-    const char *value;
-} ProjectSetting;
 
 /* What goes beside an executable: the application's content, or its whole folder. */
 typedef enum ProjectLayout { LAYOUT_FILE, LAYOUT_FOLDER } ProjectLayout;
@@ -47,7 +43,7 @@ typedef struct Project {
     ProjectFiles assemblies;                  /* the main one first, then by name; each name and culture once */
     ProjectFiles native_libraries;            /* the framework's shims, and the packages' own for this target */
     ARRAY(const char *) framework_deps_files; /* the paths of the shared frameworks' */
-    ARRAY(ProjectSetting) settings;           /* runtimeconfig.json's configProperties over kiln's defaults */
+    ARRAY(Setting) settings;                  /* runtimeconfig.json's configProperties over kiln's defaults */
     ARRAY(const char *) root_assemblies;      /* the names in TrimmerRootAssembly, when the SDK built it */
     ARRAY(const char *) root_descriptors;     /* likewise the paths in TrimmerRootDescriptor */
 } Project;

@@ -16,7 +16,7 @@ const char *project_setting(const Project *project, const char *name) {
 void runtime_config_add_default(Project *project, const char *name, const char *value) {
     Arena *arena = &project->arena;
     if (!project_setting(project, name))
-        ARRAY_PUSH(arena, &project->settings, (ProjectSetting){arena_string(arena, name), arena_string(arena, value)});
+        ARRAY_PUSH(arena, &project->settings, (Setting){arena_string(arena, name), arena_string(arena, value)});
 }
 
 /* With the fewest digits that lose nothing, so that 0.1 stays 0.1. The caller frees it. */

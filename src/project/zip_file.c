@@ -1,7 +1,7 @@
 #include "project/zip_file.h"
 
 #include "platform/file.h"
-#include "profile/cursor.h"
+#include "profile/formats/cursor.h"
 
 #include <string.h>
 #include <time.h>

@@ -5,10 +5,6 @@
 #include "platform/call.h"
 #include "types/abi.h"
 
-static inline bool scalar_is_float(Scalar scalar) {
-    return scalar == SCALAR_FLOAT32 || scalar == SCALAR_FLOAT64;
-}
-
 /* Calls any code with a word for each of the shape's parameters. It may throw whatever that does. */
 void runtime_call(const void *code, const Shape *shape, const uint64_t *arguments, CallResult *result);
 /* The reverse: a word for each parameter, from a call that an entry stub received. */

@@ -3,7 +3,7 @@
 
 #include "runtime/binding.h"
 #include "runtime/dispatch.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 #include "runtime/type_name.h"
 
 BIND_METHOD(is_interface_implemented, "System.Runtime.InteropServices.DynamicInterfaceCastableHelpers",

@@ -3,7 +3,7 @@
 #include "platform/thread.h"
 #include "runtime/binding.h"
 #include "runtime/collectible.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 #include "runtime/image.h"
 #include "runtime/method.h"
 #include "runtime/statics.h"
@@ -21,10 +21,6 @@ static _Thread_local Initializer this_thread;
 static Lock lock;
 static uint32_t waiter_count;
 static uint32_t finished_count;
-
-static bool is_initialized(const Type *type) {
-    return LOAD_ACQUIRE(type->auxiliary.flags) & AUXILIARY_INITIALIZED;
-}
 
 static bool would_wait_for_itself(const TypeState *state) {
     while (state && state->initializer && state->initializer != &this_thread)
@@ -50,7 +46,7 @@ static bool claim(Type *type, TypeState *state) {
     lock_acquire(&lock);
     while (state->initializer && !would_wait_for_itself(state))
         wait_for(state);
-    bool is_claimed = !state->initializer && !state->failure && !is_initialized(type);
+    bool is_claimed = !state->initializer && !state->failure && !type_is_initialized(type);
     if (is_claimed)
         state->initializer = &this_thread;
     lock_release(&lock);
@@ -98,7 +94,7 @@ static void wrap_failure(void *context) {
 }
 
 void runtime_initialize(Type *type) {
-    if (is_initialized(type))
+    if (type_is_initialized(type))
         return;
     TypeState *state = runtime_type_state(type);
     if (claim(type, state)) {

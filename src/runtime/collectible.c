@@ -5,7 +5,7 @@
 #include "platform/trampoline.h"
 #include "runtime/binding.h"
 #include "runtime/dispatch.h"
-#include "runtime/frames.h"
+#include "runtime/exceptions/frames.h"
 #include "support/array.h"
 
 BIND_TYPE(keeper_type, "System.Reflection.LoaderAllocator");

@@ -27,6 +27,6 @@ void compiled_check_element(Array *array, Object *object) {
 }
 
 void compiled_initialize(Type *type) {
-    if (UNLIKELY(!(LOAD_ACQUIRE(type->auxiliary.flags) & AUXILIARY_INITIALIZED)))
+    if (UNLIKELY(!type_is_initialized(type)))
         runtime_initialize(type);
 }

@@ -1,8 +1,8 @@
 #include "runtime/debugger.h"
 
+#include "runtime/exceptions/stack_trace.h"
 #include "runtime/image_format.h"
 #include "runtime/runtime.h"
-#include "runtime/stack_trace.h"
 #include "types/lifetime.h"
 #include "types/name.h"
 

@@ -3,7 +3,7 @@
 #include "runtime/binding.h"
 #include "runtime/collectible.h"
 #include "runtime/dispatch.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 #include "runtime/method.h"
 #include "runtime/type_state.h"
 #include "types/dispatch.h"

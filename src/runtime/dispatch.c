@@ -5,7 +5,7 @@
 #include "platform/trampoline.h"
 #include "runtime/binding.h"
 #include "runtime/collectible.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 #include "runtime/image.h"
 #include "runtime/method.h"
 #include "support/array.h"

@@ -5,8 +5,8 @@
 #include "runtime/binding.h"
 #include "runtime/collectible.h"
 #include "runtime/dispatch.h"
-#include "runtime/managed_thread.h"
 #include "runtime/statics.h"
+#include "runtime/threads/managed_thread.h"
 #include "types/dispatch.h"
 
 BIND_METHOD(run_finalizers, "System.GC", "RunFinalizers", NULL);

@@ -2,7 +2,7 @@
 
 #include "platform/library.h"
 #include "platform/lock.h"
-#include "runtime/fatal.h"
+#include "runtime/exceptions/fatal.h"
 
 #include <locale.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "runtime/image.h"
 
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 #include "runtime/method.h"
 #include "support/hash.h"
 #include "types/sharing.h"

@@ -3,7 +3,7 @@
 #include "platform/trampoline.h"
 #include "runtime/call.h"
 #include "runtime/collectible.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 #include "runtime/image.h"
 #include "runtime/recorder.h"
 #include "runtime/statics.h"
@@ -17,12 +17,6 @@ typedef struct InstantiatingEntry {
     BoundArgument bound;
     Method *method;
 } InstantiatingEntry;
-
-/* False when another thread was first. */
-static bool publish(void **place, void *value) {
-    void *expected = NULL;
-    return __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
-}
 
 void *runtime_compiled_code(Method *method) {
     void *code = LOAD_ACQUIRE(method->code);
@@ -41,7 +35,7 @@ Method *runtime_method_context(Method *method) {
         return method;
     uint32_t size = method_canonical(method)->dictionary_size;
     if (size)
-        publish((void **)&method->dictionary, runtime_allocate(method_lifetime(method), size * sizeof(void *)));
+        PUBLISH_FIRST(method->dictionary, runtime_allocate(method_lifetime(method), size * sizeof(void *)));
     return method;
 }
 
@@ -82,7 +76,7 @@ static void *entry_of_body(Method *body) {
         entry = new_instantiating_entry(body);
     if (!entry)
         entry = trampoline_new(runtime.engine.entry, body);
-    if (publish(&body->entry, entry))
+    if (PUBLISH_FIRST(body->entry, entry) == entry)
         runtime_adopt_trampoline(method_lifetime(body), entry);
     else
         trampoline_free(entry);

@@ -8,7 +8,7 @@
 #include "runtime/binding.h"
 #include "runtime/collectible.h"
 #include "runtime/dispatch.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 #include "runtime/icu.h"
 #include "runtime/image.h"
 #include "runtime/method.h"
@@ -171,7 +171,7 @@ static void read_search_path(LibraryRequest *request, MdToken parent) {
 }
 
 void *runtime_find_library(LibraryRequest request) {
-    read_search_path(&request, md_token(MD_TABLE_ASSEMBLY, 1));
+    read_search_path(&request, MD_THIS_ASSEMBLY);
     String *reasons = NULL;
     void *library = ask_load_context(&request);
     if (!library)
@@ -221,7 +221,7 @@ static void *find_imported_library(Method *method, const char *name) {
     if (known && request.module == runtime_loader.corelib)
         return known;
     read_search_path(&request, method->token);
-    read_search_path(&request, md_token(MD_TABLE_ASSEMBLY, 1));
+    read_search_path(&request, MD_THIS_ASSEMBLY);
     void *library = ask_import_resolver(&request);
     if (library || known)
         return library ? library : known;
@@ -246,24 +246,22 @@ void *runtime_bind_native(Method *method) {
         return function;
     int saved_error = last_error_get();
     const MdImage *image = module_metadata(method_module(method));
-    MdToken import = md_impl_map(image, method->token);
-    const char *library = md_get_string(image, md_get(image, import, MD_IMPL_MAP_IMPORT_SCOPE), MD_MODULE_REF_NAME);
-    const char *symbol = md_get_string(image, import, MD_IMPL_MAP_IMPORT_NAME);
-    if (!*symbol)
-        symbol = method_name(method);
+    MdToken row = md_impl_map(image, method->token);
+    MdImport import = md_import(image, row);
     function = image_ask(QUESTION_LINKED_IMPORT, method->hash);
     if (!function)
-        function = icu_find_stand_in(library, symbol);
+        function = icu_find_stand_in(import.library, import.symbol);
     if (!function)
-        function = library_find_built_in(library, symbol);
+        function = library_find_built_in(import.library, import.symbol);
     if (!function) {
-        void *handle = find_imported_library(method, library);
-        icu_prepare_import(library, handle);
-        function = library_find_import(handle, symbol, suffix_of(md_get(image, import, MD_IMPL_MAP_FLAGS)));
+        void *handle = find_imported_library(method, import.library);
+        icu_prepare_import(import.library, handle);
+        function = library_find_import(handle, import.symbol, suffix_of(md_get(image, row, MD_IMPL_MAP_FLAGS)));
     }
     if (!function)
         runtime_throw_new("System.EntryPointNotFoundException",
-                          "Unable to find an entry point named '%s' in " LIBRARY_NOUN " '%s'.", symbol, library);
+                          "Unable to find an entry point named '%s' in " LIBRARY_NOUN " '%s'.", import.symbol,
+                          import.library);
     STORE_RELEASE(method->native_target, function);
     last_error_set(saved_error);
     return function;

@@ -1,17 +1,18 @@
 /* Making, copying and boxing objects. */
 #include "runtime/object.h"
 
+#include "metadata/signature.h"
 #include "runtime/binding.h"
 #include "runtime/collectible.h"
 #include "runtime/dispatch.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
+#include "support/hash.h"
 
 #include <string.h>
 
 enum {
     MOST_ARRAY_ELEMENTS = 0x7FFFFFC7, /* Array.MaxLength, which holds for each dimension */
     MOST_STRING_CHARACTERS = 0x3FFFFFDF,
-    HIGHEST_RANK = 32,
     UNUSED_BASE_BYTES = 8, /* Type.base_size counts a header word that objects do not have */
     HASH_BITS = 26,
 };
@@ -94,9 +95,9 @@ Array *runtime_new_array(Type *array_type, int32_t count, const int32_t *constru
         return new_jagged_array(array_type, count, constructor_arguments);
     if (count == array_type->number)
         return runtime_new_shaped_array(array_type, constructor_arguments, NULL);
-    ASSERT(count == 2 * array_type->number && array_type->number <= HIGHEST_RANK);
-    int32_t lower_bounds[HIGHEST_RANK] = {0};
-    int32_t lengths[HIGHEST_RANK] = {0};
+    ASSERT(count == 2 * array_type->number && array_type->number <= MD_MAX_ARRAY_RANK);
+    int32_t lower_bounds[MD_MAX_ARRAY_RANK] = {0};
+    int32_t lengths[MD_MAX_ARRAY_RANK] = {0};
     for (size_t i = 0; i < array_type->number; i++) {
         lower_bounds[i] = constructor_arguments[2 * i];
         lengths[i] = constructor_arguments[2 * i + 1];
@@ -149,15 +150,8 @@ void runtime_unbox_nullable(void *destination, Type *nullable, Object *object) {
 
 /* Objects never move. CoreLib takes zero to mean that an object has no hash yet, and expects no negative one. */
 int32_t runtime_identity_hash(Object *object) {
-    int32_t hash = (int32_t)(((uintptr_t)object * UINT64_C(0x9E3779B97F4A7C15)) >> (64 - HASH_BITS));
+    int32_t hash = (int32_t)hash_spread((uintptr_t)object, HASH_BITS);
     return object && !hash ? 1 : hash;
-}
-
-static Object *publish_type_object(Type *type, Object *object) {
-    Object *earlier = NULL;
-    bool is_first = __atomic_compare_exchange_n(&type->auxiliary.type_object, &earlier, object, false, __ATOMIC_ACQ_REL,
-                                                __ATOMIC_ACQUIRE);
-    return is_first ? object : earlier;
 }
 
 static COLD Object *make_type_object(Type *type) {
@@ -167,10 +161,10 @@ static COLD Object *make_type_object(Type *type) {
     if (lifetime) {
         gc_store(bound_place(&type_object_keeper, object), runtime_keeper(lifetime));
         gc_group_add_roots(lifetime->group, (void *)&type->auxiliary.type_object, sizeof(Object *));
-        return publish_type_object(type, object);
+        return PUBLISH_FIRST(type->auxiliary.type_object, object);
     }
     GcHandle root = gc_handle_new(GC_HANDLE_STRONG, object);
-    Object *published = publish_type_object(type, object);
+    Object *published = PUBLISH_FIRST(type->auxiliary.type_object, object);
     if (published != object)
         gc_handle_free(root);
     return published;

@@ -41,6 +41,7 @@ Array *runtime_new_shaped_array(Type *array_type, const int32_t *lengths, const 
 Object *runtime_new_like(Object *object);
 String *runtime_new_string(int64_t length);
 String *runtime_string_from_utf16(const void *utf16, size_t length);
+String *runtime_string_from_bytes(Bytes utf8);
 String *runtime_string_from_utf8(const char *utf8); /* NULL gives NULL */
 /* Frees `text`, so that nothing is left to free should the caller throw. */
 String *runtime_string_from_text(Text *text);

@@ -4,7 +4,7 @@
 #include "platform/system.h"
 #include "platform/termination.h"
 #include "platform/thread.h"
-#include "profile/kiln_format.h"
+#include "profile/formats/kiln_format.h"
 #include "runtime/binding.h"
 #include "runtime/image.h"
 #include "runtime/method.h"
@@ -73,7 +73,7 @@ static void write_profile(void) {
     Error error;
     collect(&profile);
     profile_write_kiln_format(&profile, &file);
-    if (!file_write(recording.output, (Bytes){(const uint8_t *)file.data, file.size}, FILE_PLAIN, &error))
+    if (!file_write(recording.output, text_bytes(&file), FILE_PLAIN, &error))
         fprintf(stderr, "kiln: the profile is lost: %s\n", error.message);
     text_free(&file);
     profile_free(&profile);
@@ -202,11 +202,9 @@ void recorder_note_first_call(Counters *counters) {
 
 static COLD SiteCounts *add_site(Counter *counter) {
     int saved_error = last_error_get();
-    SiteCounts *site = memory_allocate(sizeof *site), *earlier = NULL;
-    if (!__atomic_compare_exchange_n(&counter->site, &earlier, site, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
-        free(site);
-        site = earlier;
-    }
+    SiteCounts *fresh = memory_allocate(sizeof *fresh), *site = PUBLISH_FIRST(counter->site, fresh);
+    if (site != fresh)
+        free(fresh);
     last_error_set(saved_error);
     return site;
 }

@@ -40,9 +40,9 @@ static ModuleState module_state(Module *module) {
 
     ModuleState *made = runtime_allocate_roots(module->lifetime, sizeof *made);
     *made = (ModuleState){.assembly = assembly, .module = object};
-    if (__atomic_compare_exchange_n(&module->state, &state, made, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
-        return *made;
-    *made = (ModuleState){0};
+    state = PUBLISH_FIRST(module->state, made);
+    if (state != made)
+        *made = (ModuleState){0};
     return *state;
 }
 

@@ -1,17 +1,18 @@
 #include "runtime/runtime.h"
 
 #include "platform/cpu_level.h"
+#include "platform/fault.h"
 #include "platform/file.h"
 #include "runtime/binding.h"
 #include "runtime/collectible.h"
 #include "runtime/dispatch.h"
-#include "runtime/exception.h"
-#include "runtime/fatal.h"
+#include "runtime/exceptions/exception.h"
+#include "runtime/exceptions/fatal.h"
 #include "runtime/image.h"
 #include "runtime/image_format.h"
-#include "runtime/managed_thread.h"
 #include "runtime/statics.h"
-#include "runtime/thread.h"
+#include "runtime/threads/managed_thread.h"
+#include "runtime/threads/thread.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -52,7 +53,8 @@ void runtime_start(void) {
         thread_enlarge_stacks(INTERPRETED_FRAME_FACTOR);
     if (!runtime.is_guest) {
         runtime_catch_fatal_signals();
-        runtime_add_thread_hooks((ThreadHooks){runtime_fatal_attach_thread, runtime_fatal_detach_thread});
+        /* A stack overflow is reported on the spare stack. */
+        runtime_add_thread_hooks((ThreadHooks){fault_add_spare_stack, fault_remove_spare_stack});
     }
     runtime_add_thread_hooks((ThreadHooks){runtime_watch_collectible_frames, runtime_free_thread_statics});
     gc_start();

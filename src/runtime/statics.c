@@ -2,7 +2,7 @@
 #include "runtime/statics.h"
 
 #include "runtime/collectible.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 #include "runtime/image.h"
 #include "runtime/runtime.h"
 #include "support/array.h"
@@ -43,10 +43,7 @@ static COLD uint8_t *allocate_statics(Type *type) {
                                                 : runtime_allocate(type_lifetime(type), size);
     if (layout->initial.size)
         memcpy(statics, layout->initial.data, layout->initial.size);
-    uint8_t *earlier = NULL;
-    bool is_first =
-        __atomic_compare_exchange_n(&type->statics, &earlier, statics, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
-    return is_first ? statics : earlier;
+    return PUBLISH_FIRST(type->statics, statics);
 }
 
 uint8_t *runtime_statics(Type *type) {

@@ -26,19 +26,20 @@ String *runtime_string_from_utf16(const void *utf16, size_t length) {
     return string;
 }
 
-String *runtime_string_from_utf8(const char *utf8) {
-    if (!utf8)
-        return NULL;
-    size_t size = strlen(utf8);
-    if (!size)
-        return runtime_intern_utf16(utf8, 0);
-    String *string = runtime_new_string((int64_t)utf8_to_utf16(utf8, size, NULL));
-    utf8_to_utf16(utf8, size, string->characters);
+String *runtime_string_from_bytes(Bytes utf8) {
+    if (!utf8.size)
+        return runtime_intern_utf16("", 0);
+    String *string = runtime_new_string((int64_t)utf8_to_utf16((const char *)utf8.data, utf8.size, NULL));
+    utf8_to_utf16((const char *)utf8.data, utf8.size, string->characters);
     return string;
 }
 
+String *runtime_string_from_utf8(const char *utf8) {
+    return utf8 ? runtime_string_from_bytes(string_bytes(utf8)) : NULL;
+}
+
 String *runtime_string_from_text(Text *text) {
-    String *string = runtime_string_from_utf8(text_string(text));
+    String *string = runtime_string_from_bytes(text_bytes(text));
     text_free(text);
     return string;
 }

@@ -4,7 +4,7 @@
 #include "runtime/tail_call.h"
 
 #include "runtime/call.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 
 void runtime_write_class_name(Text *text, const Type *type) {
     MdTypeName name = md_type_name(module_metadata(type->module), type->token);
-    text_format(text, "%s%s%s", name.namespace_name, *name.namespace_name ? "." : "", name.name);
+    md_append_type_name(text, name);
 }
 
 static void write_array_name(Text *text, const Type *array) {

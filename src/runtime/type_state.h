@@ -18,7 +18,5 @@ static inline TypeState *runtime_type_state(Type *type) {
     if (LIKELY(state))
         return state;
     TypeState *fresh = runtime_allocate(type_lifetime(type), sizeof *fresh);
-    bool is_first =
-        __atomic_compare_exchange_n(&type->runtime_state, &state, fresh, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
-    return is_first ? fresh : state;
+    return PUBLISH_FIRST(type->runtime_state, fresh);
 }

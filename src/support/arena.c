@@ -52,6 +52,11 @@ char *arena_string(Arena *arena, const char *text) {
     return arena_copy(arena, text, strlen(text) + 1);
 }
 
+char *arena_substring(Arena *arena, const void *text, size_t size) {
+    char *copy = arena_allocate(arena, size + 1);
+    return size ? memcpy(copy, text, size) : copy;
+}
+
 char *arena_format(Arena *arena, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -15,6 +15,8 @@ typedef struct Arena {
 void *arena_allocate(Arena *arena, size_t size) __attribute__((returns_nonnull));
 void *arena_copy(Arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));
 char *arena_string(Arena *arena, const char *text) __attribute__((returns_nonnull));
+/* A terminated copy of `size` bytes. */
+char *arena_substring(Arena *arena, const void *text, size_t size) __attribute__((returns_nonnull));
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2) __attribute__((returns_nonnull));
 typedef bool BlockTest(const void *start, size_t size);
 /* Whether `test` accepts any of its chunks. The arena's thread may have been stopped in the middle of allocating. */

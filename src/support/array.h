@@ -22,6 +22,9 @@
 #define ARRAY_POP(array) ((array)->items[--(array)->count])
 #define ARRAY_LAST(array) ((array)->items[(array)->count - 1])
 #define ARRAY_FREE(array) (free((array)->items), (array)->items = NULL, (void)((array)->count = (array)->capacity = 0))
+#define ARRAY_SORT(array, compare) \
+    ((array)->count ? qsort((void *)(array)->items, (array)->count, sizeof *(array)->items, (compare)) : (void)0)
+
 /* `item` points at each item in turn. The body must not grow the array. */
 #define ARRAY_EACH(item, array) \
     for (__typeof__(&(array)->items[0]) item = (array)->items; item && item != (array)->items + (array)->count; item++)

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 void fatal(const char *format, ...) {
     char message[1024];
@@ -14,6 +15,10 @@ void fatal(const char *format, ...) {
     fputs(message, stderr);
     fputs("\n", stderr);
     abort();
+}
+
+bool bytes_equal(Bytes a, Bytes b) {
+    return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size));
 }
 
 static void *require_memory(void *memory, size_t size) {

@@ -14,10 +14,20 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+/* -1, 0 or 1, as qsort wants. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Publication between threads: a reader that acquires a value sees all that was written before its release. */
 #define LOAD_ACQUIRE(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define STORE_RELEASE(place, value) __atomic_store_n(&(place), (value), __ATOMIC_RELEASE)
+/* Stores a pointer where there is NULL, unless another thread is first. Gives what is there afterwards. */
+#define PUBLISH_FIRST(place, value)                                                                           \
+    ({                                                                                                        \
+        __typeof__(place) offered_ = (value), earlier_ = NULL;                                                \
+        __atomic_compare_exchange_n(&(place), &earlier_, offered_, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE) \
+            ? offered_                                                                                        \
+            : earlier_;                                                                                       \
+    })
 
 /* For broken invariants, never for bad input. Stays on in every build. */
 #define ASSERT(condition) (LIKELY(condition) ? (void)0 : fatal("%s:%d: %s failed", __FILE__, __LINE__, #condition))
@@ -28,6 +38,8 @@ typedef struct Bytes {
     const uint8_t *data;
     size_t size;
 } Bytes;
+
+bool bytes_equal(Bytes a, Bytes b);
 
 /* Prints one line on standard error and aborts. Does not allocate. */
 _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1);

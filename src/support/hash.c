@@ -1,5 +1,6 @@
 #include "support/hash.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* Compiled in, so that executables need no shared library for it. */
@@ -22,4 +23,8 @@ uint64_t hash_combine(uint64_t hash, uint64_t value) {
 Digest hash_digest(const void *data, size_t size) {
     XXH128_hash_t hash = XXH3_128bits(data, size);
     return (Digest){.low = hash.low64, .high = hash.high64};
+}
+
+const char *digest_name(Arena *arena, Digest digest) {
+    return arena_format(arena, "%016" PRIx64 "%016" PRIx64, digest.high, digest.low);
 }

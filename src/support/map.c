@@ -1,10 +1,12 @@
 /* Open addressing with linear probing, at most three quarters full. */
 #include "support/map.h"
 
+#include "support/hash.h"
+
 #include <stdlib.h>
 
 static uint32_t home_of(const Map *map, uint64_t key) {
-    return (uint32_t)((key * UINT64_C(0x9E3779B97F4A7C15)) >> 32) & (map->capacity - 1);
+    return (uint32_t)hash_spread(key, 32) & (map->capacity - 1);
 }
 
 static uint32_t next_index(const Map *map, uint32_t index) {
@@ -61,6 +63,17 @@ void map_put(Map *map, uint64_t key, void *value) {
         entry->value = value;
     else
         map_add(map, key, value);
+}
+
+bool map_is_marked(const Map *set, const void *item) {
+    return map_get(set, POINTER_KEY(item)) != NULL;
+}
+
+bool map_mark(Map *set, const void *item) {
+    if (map_is_marked(set, item))
+        return false;
+    map_add(set, POINTER_KEY(item), (void *)item);
+    return true;
 }
 
 /* The entries that follow are placed again, since the hole would hide those that probed past it. */

@@ -33,6 +33,18 @@ void map_remove_entry(Map *map, MapEntry entry);
 void map_free(Map *map);
 
 #define POINTER_KEY(pointer) ((uint64_t)(uintptr_t)(pointer))
+/* For a map whose values are numbers, of which 0 then means none. */
+static inline void *map_value_of(uint32_t number) {
+    return (void *)(uintptr_t)number;
+}
+
+static inline uint32_t map_number_in(const void *value) {
+    return (uint32_t)(uintptr_t)value;
+}
+
+/* For a map that serves as a set of pointers. False when it has `item` already. */
+bool map_mark(Map *set, const void *item);
+bool map_is_marked(const Map *set, const void *item);
 
 /* `entry` points at each entry in turn, in no stable order. The body must not change the map. */
 #define MAP_EACH(entry, map) for (MapEntry *entry = map_next((map), NULL); entry; entry = map_next((map), entry))

@@ -19,6 +19,10 @@ void *text_extend(Text *text, size_t size) {
     return memset(make_room(text, size), 0, size);
 }
 
+void text_align(Text *text, size_t alignment) {
+    text_extend(text, align_up(text->size, alignment) - text->size);
+}
+
 void text_append_bytes(Text *text, const void *data, size_t size) {
     if (size)
         memcpy(make_room(text, size), data, size);
@@ -51,6 +55,10 @@ const char *text_string(const Text *text) {
     return text->data ? text->data : "";
 }
 
+Bytes text_bytes(const Text *text) {
+    return (Bytes){(const uint8_t *)text_string(text), text->size};
+}
+
 void text_truncate(Text *text, size_t size) {
     if (size < text->size) {
         text->size = size;
@@ -61,4 +69,28 @@ void text_truncate(Text *text, size_t size) {
 void text_free(Text *text) {
     free(text->data);
     *text = (Text){0};
+}
+
+char *text_move_to(Arena *arena, Text *text) {
+    char *string = arena_string(arena, text_string(text));
+    text_free(text);
+    return string;
+}
+
+Bytes string_bytes(const char *string) {
+    return (Bytes){(const uint8_t *)string, strlen(string)};
+}
+
+bool starts_with(const char *string, const char *prefix) {
+    return !strncmp(string, prefix, strlen(prefix));
+}
+
+bool skip_prefix(const char **string, const char *prefix) {
+    bool has_prefix = starts_with(*string, prefix);
+    *string += has_prefix ? strlen(prefix) : 0;
+    return has_prefix;
+}
+
+int compare_strings(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }

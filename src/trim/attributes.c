@@ -164,7 +164,7 @@ static void read_value(ArgumentReader *reader, ValueKind kind, uint32_t depth) {
 }
 
 static const char *terminated(Trimmer *trimmer, Bytes text) {
-    return arena_format(&trimmer->arena, "%.*s", (int)text.size, text.size ? (const char *)text.data : "");
+    return arena_substring(&trimmer->arena, text.data, text.size);
 }
 
 static void read_named_arguments(ArgumentReader *reader, Item attribute_type) {
@@ -238,7 +238,7 @@ static void follow_dynamic_dependency(Trimmer *trimmer, Item parent, Item attrib
         const char *name = terminated(trimmer, arguments.texts[1]);
         if (arguments.count > 2)
             name = arena_format(&trimmer->arena, "%s, %s", name, terminated(trimmer, arguments.texts[2]));
-        type = item_of_type(type_named(parent.module, (Bytes){(const uint8_t *)name, strlen(name)}));
+        type = item_of_type(type_named(parent.module, string_bytes(name)));
         if (!type.module)
             warn_of(trimmer, parent, NO_IL_OFFSET, "DynamicDependency names the type '%s', which was not found.", name);
     }
@@ -288,7 +288,7 @@ static void follow_accessor(Trimmer *trimmer, Item accessor, Item attribute) {
 static void follow_type_map_target(Trimmer *trimmer, Item attribute) {
     const char *name = arena_format(&trimmer->arena, ",%s",
                                     terminated(trimmer, read_fixed_arguments(trimmer, attribute).arguments.texts[0]));
-    mark_assemblies_in(trimmer, (Bytes){(const uint8_t *)name, strlen(name)});
+    mark_assemblies_in(trimmer, string_bytes(name));
 }
 
 /* These count though no managed code names them. */

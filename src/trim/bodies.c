@@ -4,6 +4,7 @@
  * that no longer mean anything. A call that only the trimmer knows to be constant, from a substitution, is overwritten
  * with its value, so that the importer sees the same. */
 #include "ir/il/flow.h"
+#include "ir/il/opcodes.h"
 #include "ir/supplied.h"
 #include "metadata/signature.h"
 #include "metadata/writer.h"
@@ -12,7 +13,6 @@
 
 #include <string.h>
 
-enum { OPCODE_NOP = 0x00, OPCODE_ZERO = 0x16, OPCODE_INT32 = 0x20, OPCODE_POP = 0x26, OPCODE_RETURN = 0x2A };
 enum { TOKEN_INSTRUCTION_SIZE = 5, DEEPEST_GETTER = 8 };
 
 typedef struct Constant {
@@ -66,7 +66,7 @@ static Constant read_getter(Trimmer *trimmer, Item method, const Type *owner, ui
     if ((type_has(owner, TRAIT_CLASS_CONSTRUCTOR) && !type_has(owner, TRAIT_BEFORE_FIELD_INIT)) ||
         !md_method_body(item_image(method), method.token, &body, &ignored) || !body.il.size ||
         !il_decode(body.il, 0, &first, &ignored) || first.next + 1 != body.il.size ||
-        body.il.data[first.next] != OPCODE_RETURN)
+        body.il.data[first.next] != OPCODE_RET)
         return (Constant){0};
     Constant constant = constant_of(trimmer, method, &first, depth + 1);
     return (Constant){.is_known = constant.is_known && !constant.popped, .value = constant.value};
@@ -138,13 +138,13 @@ static void overwrite(Scan *scan, uint32_t offset, Constant constant) {
         scan->changed = arena_copy(&scan->trimmer->arena, whole.data, whole.size);
     uint8_t *at = scan->changed + (scan->body.il.data - whole.data) + offset;
     if (!constant.popped) {
-        at[0] = OPCODE_INT32;
+        at[0] = OPCODE_LDC_I4;
         memcpy(at + 1, &constant.value, sizeof constant.value);
         return;
     }
     memset(at, OPCODE_NOP, TOKEN_INSTRUCTION_SIZE);
     memset(at, OPCODE_POP, constant.popped);
-    at[TOKEN_INSTRUCTION_SIZE - 1] = (uint8_t)(OPCODE_ZERO + constant.value);
+    at[TOKEN_INSTRUCTION_SIZE - 1] = (uint8_t)(OPCODE_LDC_I4_0 + constant.value);
 }
 
 static void mark_operand(Scan *scan, const IlInstruction *instruction) {

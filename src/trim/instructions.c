@@ -31,7 +31,7 @@ static bool applies(const Trimmer *trimmer, const XmlElement *element) {
 
 /* A misspelt name would otherwise show only when the program runs. */
 static void warn_of_absence(Trimmer *trimmer, const char *kind, const char *name) {
-    warn_of(trimmer, (Item){trimmer->instructor, md_token(MD_TABLE_MODULE, 1)}, NO_IL_OFFSET,
+    warn_of(trimmer, (Item){trimmer->instructor, MD_THIS_MODULE}, NO_IL_OFFSET,
             "An ILLink file names the %s '%s', which was not found.", kind, name);
 }
 
@@ -41,7 +41,7 @@ static void for_matching_types(Trimmer *trimmer, const XmlElement *element, Modu
         char *name = arena_string(&trimmer->arena, pattern);
         for (char *slash = name; (slash = strchr(slash, '/'));)
             *slash = '+';
-        Item type = item_of_type(type_named(module, (Bytes){(const uint8_t *)name, strlen(name)}));
+        Item type = item_of_type(type_named(module, string_bytes(name)));
         if (type.module)
             action(trimmer, element, type, 0);
         else
@@ -81,7 +81,7 @@ static const char *member_name(Trimmer *trimmer, const XmlElement *member) {
     const char *signature = xml_attribute(member, "signature");
     if (!signature)
         return xml_attribute(member, "name") ? xml_attribute(member, "name") : "";
-    char *name = arena_format(&trimmer->arena, "%.*s", (int)strcspn(signature, "("), signature);
+    char *name = arena_substring(&trimmer->arena, signature, strcspn(signature, "("));
     name = strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
     if (*name && name[strlen(name) - 1] == '>' && strrchr(name, '<'))
         *strrchr(name, '<') = '\0';
@@ -126,8 +126,7 @@ static Module *find_assembly(Trimmer *trimmer, const XmlElement *assembly) {
     const char *name = xml_attribute(assembly, "fullname");
     Error ignored;
     return name ? loader_find_module(&trimmer->loader->loader,
-                                     arena_format(&trimmer->arena, "%.*s", (int)strcspn(name, ","), name), NULL,
-                                     &ignored)
+                                     arena_substring(&trimmer->arena, name, strcspn(name, ",")), NULL, &ignored)
                 : NULL;
 }
 
@@ -254,7 +253,7 @@ static const XmlElement *read_resource(Trimmer *trimmer, Module *module, const c
         resource.token ? xml_parse(&trimmer->arena, md_resource_bytes(item_image(resource), resource.token), &error)
                        : NULL;
     if (resource.token && !root)
-        warn_of(trimmer, item_beside(resource, md_token(MD_TABLE_MODULE, 1)), NO_IL_OFFSET, "%s is ignored: %s.", name,
+        warn_of(trimmer, item_beside(resource, MD_THIS_MODULE), NO_IL_OFFSET, "%s is ignored: %s.", name,
                 error.message);
     return root;
 }

@@ -71,10 +71,10 @@ void mark_module(Trimmer *trimmer, Module *module) {
         return;
     state->is_needed = true;
     Cause cause = trimmer->cause;
-    mark(trimmer, (Item){module, md_token(MD_TABLE_MODULE, 1)}, NEED_ROW);
-    trimmer->cause = (Cause){{module, md_token(MD_TABLE_MODULE, 1)}, "belongs to", false};
-    mark(trimmer, (Item){module, md_token(MD_TABLE_ASSEMBLY, 1)}, NEED_ROW);
-    mark(trimmer, (Item){module, md_token(MD_TABLE_TYPE_DEF, 1)}, NEED_STATICS);
+    mark(trimmer, (Item){module, MD_THIS_MODULE}, NEED_ROW);
+    trimmer->cause = (Cause){{module, MD_THIS_MODULE}, "belongs to", false};
+    mark(trimmer, (Item){module, MD_THIS_ASSEMBLY}, NEED_ROW);
+    mark(trimmer, (Item){module, MD_GLOBAL_TYPE}, NEED_STATICS);
     follow_embedded_instructions(trimmer, module);
     trimmer->cause = cause;
 }

@@ -25,7 +25,7 @@ Item definition_of_type(Item type) {
 /* A MemberRef's parent may also be a module, an array or a primitive type. */
 static Item owner_named_by(Item parent) {
     if (md_token_table(parent.token) == MD_TABLE_MODULE_REF)
-        return item_beside(parent, md_token(MD_TABLE_TYPE_DEF, 1));
+        return item_beside(parent, MD_GLOBAL_TYPE);
     if (head_token(item_image(parent), parent.token))
         return definition_of_type(parent);
     Error ignored;

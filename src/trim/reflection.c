@@ -92,7 +92,7 @@ bool is_followed_by_simulation(Item method) {
 static uint32_t annotation_of_property(Item accessor, const char *prefix) {
     const MdImage *image = item_image(accessor);
     const char *name = md_get_string(image, accessor.token, MD_METHOD_DEF_NAME);
-    if (strncmp(name, prefix, strlen(prefix)) != 0)
+    if (!starts_with(name, prefix))
         return 0;
     MD_EACH (property, md_properties(image, md_owner(image, accessor.token)))
         if (!strcmp(md_get_string(image, property, MD_PROPERTY_NAME), name + strlen(prefix)))
@@ -418,9 +418,7 @@ static const char *text_of(Simulation *simulation, const Source *string) {
     Bytes utf16 = md_user_string(item_image(simulation->method), string->token);
     Text text = {0};
     text_append_utf16(&text, utf16.data, utf16.size / sizeof(uint16_t));
-    const char *copy = arena_string(&simulation->arena, text_string(&text));
-    text_free(&text);
-    return copy;
+    return text_move_to(&simulation->arena, &text);
 }
 
 static const Type *type_of_source(Simulation *simulation, const Source *source) {
@@ -429,8 +427,7 @@ static const Type *type_of_source(Simulation *simulation, const Source *source) 
     if (source->kind == SOURCE_TYPE)
         return resolve_type(method.module, source->token, open_context(method), &ignored);
     const char *name = text_of(simulation, source);
-    return mark_type_named(simulation->trimmer, method.module, (GenericContext){0},
-                           (Bytes){(const uint8_t *)name, strlen(name)});
+    return mark_type_named(simulation->trimmer, method.module, (GenericContext){0}, string_bytes(name));
 }
 
 /* False when it is not certain that the source has the members. `name` may be NULL. */

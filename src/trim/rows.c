@@ -2,6 +2,7 @@
  *
  * A kept type keeps its instance fields, so that its layout stays. Its other members, and the interfaces that it
  * lists, stay only if something else names them. */
+#include "ir/marshal/descriptor.h"
 #include "ir/supplied.h"
 #include "metadata/signature.h"
 #include "support/hash.h"
@@ -96,11 +97,10 @@ static void follow_type(Trimmer *trimmer, Work work) {
 
 /* A custom marshaler's descriptor ends in the name of its type, and its cookie. */
 static void follow_marshalling(Trimmer *trimmer, Item field_or_parameter) {
-    enum { CUSTOM_MARSHALER = 0x2C };
     const MdImage *image = item_image(field_or_parameter);
     MdToken row = md_field_marshal(image, field_or_parameter.token);
     MdReader reader = md_reader(md_get_blob(image, row, MD_FIELD_MARSHAL_NATIVE_TYPE));
-    if (md_read_u8(&reader) != CUSTOM_MARSHALER)
+    if (md_read_u8(&reader) != UNMANAGED_CUSTOM)
         return;
     md_read_blob(&reader);
     md_read_blob(&reader);

@@ -93,7 +93,7 @@ static const struct {
 };
 
 static Item core_type(Trimmer *trimmer, const char *name) {
-    return item_of_type(type_named(trimmer->loader->loader.corelib, (Bytes){(const uint8_t *)name, strlen(name)}));
+    return item_of_type(type_named(trimmer->loader->loader.corelib, string_bytes(name)));
 }
 
 static void mark_listed(Trimmer *trimmer, Item type, const char *members) {

@@ -1,4 +1,5 @@
 /* The IL of a method that a substitution makes return a constant. */
+#include "ir/il/opcodes.h"
 #include "metadata/prune.h"
 #include "trim/internal.h"
 
@@ -7,14 +8,12 @@
 #include <string.h>
 #include <strings.h>
 
-enum { LOAD_NULL = 0x14, LOAD_INT32 = 0x20, LOAD_INT64 = 0x21, LOAD_FLOAT64 = 0x23, RETURN = 0x2A, LOAD_STRING = 0x72 };
-
 static bool give(Trimmer *trimmer, uint8_t opcode, const void *operand, size_t size, Substitution *out) {
     uint8_t *il = arena_allocate(&trimmer->arena, size + 2);
     il[0] = opcode;
     if (size)
         memcpy(il + 1, operand, size);
-    il[size + 1] = RETURN;
+    il[size + 1] = OPCODE_RET;
     out->il = (Bytes){il, size + 2};
     return true;
 }
@@ -35,29 +34,30 @@ static bool give_integer(Trimmer *trimmer, const Type *type, const char *text, S
     if (!read_integer(text, &value))
         return false;
     if (type->scalar == SCALAR_INT64)
-        return give(trimmer, LOAD_INT64, &value, sizeof value, out);
+        return give(trimmer, OPCODE_LDC_I8, &value, sizeof value, out);
     out->is_int32 = true;
     out->value = (int32_t)value;
-    return value >= INT32_MIN && value <= UINT32_MAX && give(trimmer, LOAD_INT32, &out->value, sizeof out->value, out);
+    return value >= INT32_MIN && value <= UINT32_MAX &&
+           give(trimmer, OPCODE_LDC_I4, &out->value, sizeof out->value, out);
 }
 
 static bool give_float(Trimmer *trimmer, const char *text, Substitution *out) {
     char *end = NULL;
     double value = text ? strtod(text, &end) : 0;
-    return (!text || (end != text && !*end)) && give(trimmer, LOAD_FLOAT64, &value, sizeof value, out);
+    return (!text || (end != text && !*end)) && give(trimmer, OPCODE_LDC_R8, &value, sizeof value, out);
 }
 
 static bool give_reference(Trimmer *trimmer, Module *module, const Type *type, const char *text, Substitution *out) {
     if (!text)
-        return give(trimmer, LOAD_NULL, NULL, 0, out);
+        return give(trimmer, OPCODE_LDNULL, NULL, 0, out);
     if (!type_is(type, KNOWN_STRING))
         return false;
     MdToken token = md_prune_add_string(module_metadata(module), &trim_module(trimmer, module)->added_strings, text);
-    return token && give(trimmer, LOAD_STRING, &token, sizeof token, out);
+    return token && give(trimmer, OPCODE_LDSTR, &token, sizeof token, out);
 }
 
 bool make_stub(Trimmer *trimmer, Module *module, const Type *type, const char *value, Substitution *out) {
-    static const uint8_t only_return[] = {RETURN};
+    static const uint8_t only_return[] = {OPCODE_RET};
     *out = (Substitution){.il = {only_return, sizeof only_return}};
     if (type_is(type, KNOWN_VOID))
         return true;

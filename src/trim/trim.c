@@ -46,7 +46,7 @@ static void mark_dependent_rows(Trimmer *trimmer, Module *module) {
     } rules[] = {{MD_TABLE_PROPERTY, has_kept_accessor},
                  {MD_TABLE_EVENT, has_kept_accessor},
                  {MD_TABLE_EXPORTED_TYPE, forwards_kept_type}};
-    trimmer->cause = (Cause){{module, md_token(MD_TABLE_MODULE, 1)}, "belongs to", false};
+    trimmer->cause = (Cause){{module, MD_THIS_MODULE}, "belongs to", false};
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         MD_EACH (row, md_all_rows(module_metadata(module), rules[i].table))
             if (!is_marked(trimmer, (Item){module, row}, NEED_ROW) && rules[i].stays(trimmer, (Item){module, row}))
@@ -203,7 +203,7 @@ Bytes *trim_write(Trimmer *trimmer, Arena *arena) {
         if (state->is_needed && is_changed)
             md_prune(module_metadata(module),
                      &(MdPruning){&(Output){trimmer, module}, keeps, kept_body, MD_BODY_TRIMMED,
-                                  md_written(&state->added_strings)},
+                                  text_bytes(&state->added_strings)},
                      &file);
         else if (state->is_whole || (is_satellite_of_needed(trimmer, module) && module_open(module, &ignored)))
             md_strip(module_metadata(module), &file);

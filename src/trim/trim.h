@@ -1,8 +1,8 @@
 /* `--trim full`: finds what a program's IL can reach, and writes its assemblies again without the rest.
  *
  * This runs before the compiler, which then sees only the result. So compiled code, the interpreter and reflection
- * agree on every layout and slot. Unlike aot/reachability.h the search must be complete, as nothing stands in for what
- * it misses: it follows tokens, whatever the instantiation, and learns of reflection from the annotations that
+ * agree on every layout and slot. Unlike aot/search/reachability.h the search must be complete, as nothing stands in
+ * for what it misses: it follows tokens, whatever the instantiation, and learns of reflection from the annotations that
  * ILLink defines. */
 #pragma once
 

@@ -7,14 +7,11 @@
 #include <string.h>
 #include <strings.h>
 
-/* A damaged image may nest types in a circle. */
-enum { MAX_NESTING = 256 };
-
 /* Whether an attribute of `module` has the simple name of `other` as its argument, with or without a public key. */
 static bool names_assembly(Module *module, const char *attribute_name, const Module *other) {
     const MdImage *image = module_metadata(module);
     size_t length = strlen(other->name);
-    MD_EACH (attribute, md_custom_attributes(image, md_token(MD_TABLE_ASSEMBLY, 1))) {
+    MD_EACH (attribute, md_custom_attributes(image, MD_THIS_ASSEMBLY)) {
         if (!md_attribute_is(image, attribute, "System.Runtime.CompilerServices", attribute_name))
             continue;
         MdReader arguments = md_attribute_arguments(image, attribute);

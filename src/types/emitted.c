@@ -13,18 +13,10 @@ typedef struct EmittedModule {
     Map references; /* Module to the token of its AssemblyRef */
 } EmittedModule;
 
-static void *token_as_value(MdToken token) {
-    return (void *)(uintptr_t)token;
-}
-
-static MdToken value_as_token(const void *value) {
-    return (MdToken)(uintptr_t)value;
-}
-
 void module_open_emitted(Module *module, MdImage *image) {
     HOLD_LOADER(module->loader);
     module_attach_image(module, image, memory_allocate(sizeof(EmittedModule)));
-    module_complete_type(module, md_token(MD_TABLE_TYPE_DEF, 1));
+    module_complete_type(module, MD_GLOBAL_TYPE);
 }
 
 void emitted_module_free(EmittedModule *emitted) {
@@ -48,9 +40,9 @@ typedef struct WantedType {
 
 static bool is_wanted_type(const void *value, const void *context) {
     const WantedType *wanted = context;
-    MdTypeName name = md_type_name(wanted->image, value_as_token(value));
+    MdTypeName name = md_type_name(wanted->image, map_number_in(value));
     return strcmp(name.name, wanted->name.name) == 0 && strcmp(name.namespace_name, wanted->name.namespace_name) == 0 &&
-           md_enclosing_type(wanted->image, value_as_token(value)) == wanted->enclosing;
+           md_enclosing_type(wanted->image, map_number_in(value)) == wanted->enclosing;
 }
 
 static uint64_t hash_type_name(MdToken enclosing, MdTypeName name) {
@@ -59,7 +51,7 @@ static uint64_t hash_type_name(MdToken enclosing, MdTypeName name) {
 
 MdToken emitted_find_type(Module *module, MdToken enclosing, MdTypeName name) {
     WantedType wanted = {module->details->image, enclosing, name};
-    return value_as_token(
+    return map_number_in(
         map_find(&module->details->emitted->types, hash_type_name(enclosing, name), is_wanted_type, &wanted));
 }
 
@@ -75,7 +67,7 @@ MdToken module_declare_type(Module *module, MdToken enclosing, MdTypeName name) 
     if (enclosing)
         md_add_row(image, MD_TABLE_NESTED_CLASS,
                    MD_ROW([MD_NESTED_CLASS_NESTED] = type, [MD_NESTED_CLASS_ENCLOSING] = enclosing));
-    map_add(&module->details->emitted->types, hash_type_name(enclosing, name), token_as_value(type));
+    map_add(&module->details->emitted->types, hash_type_name(enclosing, name), map_value_of(type));
     return type;
 }
 
@@ -111,11 +103,11 @@ bool fail_incomplete_type(Error *error, Module *module, MdToken token) {
 
 static MdToken import_assembly(Module *module, Module *home) {
     Map *references = &module->details->emitted->references;
-    MdToken token = value_as_token(map_get(references, POINTER_KEY(home)));
+    MdToken token = map_number_in(map_get(references, POINTER_KEY(home)));
     if (!token) {
         MdAssemblyName name = md_assembly_name(module_metadata(home));
         token = md_add_assembly_ref(module_emitted_image(module), &name);
-        map_put(references, POINTER_KEY(home), token_as_value(token));
+        map_put(references, POINTER_KEY(home), map_value_of(token));
         map_put(&module->details->definitions, token, home);
     }
     return token;
@@ -172,7 +164,7 @@ static Copy copy_type;
 static uint32_t import_blob(Import *import, Copy *copy, MdToken token, MdColumn column) {
     MdReader reader = md_reader(md_get_blob(module_metadata(import->source), token, column));
     Text out = {0};
-    uint32_t index = copy(import, &reader, &out) ? md_add_blob(import->module->details->image, md_written(&out)) : 0;
+    uint32_t index = copy(import, &reader, &out) ? md_add_blob(import->module->details->image, text_bytes(&out)) : 0;
     text_free(&out);
     return index;
 }

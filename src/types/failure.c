@@ -41,7 +41,7 @@ static bool fail_named(Error *error, Module *module, const char *name, const cha
 /* Messages name a nested type without what encloses it. */
 static void write_row_name(Text *text, Module *module, MdToken token) {
     MdTypeName name = md_type_name(module_metadata(module), token);
-    text_format(text, "%s%s%s", name.namespace_name, *name.namespace_name ? "." : "", name.name);
+    md_append_type_name(text, name);
 }
 
 bool fail_definition(Error *error, const Definition *definition, const char *message, const char *extra) {

@@ -26,6 +26,7 @@ enum {
     MAX_TYPE_PARTS = 1 << 14,     /* when written out, of a type that substitution would walk */
     MAX_TYPES_AT_ONCE = 1 << 15,  /* that loading or laying out one type may take; finite generics can still branch */
     MAX_RECURSION = 1200,         /* of ancestors, base interfaces and structs within structs */
+    MAX_NESTING = 256,            /* of types in others, which a damaged image may make a circle */
     MAX_FIELD_OFFSET = 134217720, /* CoreCLR's */
     CONTAINED_TRAITS = TRAIT_OPEN | TRAIT_SHARED | TRAIT_PLACEHOLDER,
 };

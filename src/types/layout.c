@@ -204,7 +204,7 @@ static void place_sequentially(Plan *plan) {
 }
 
 static int compare_offsets(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+    return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
 /* Whether every word of `item` that holds a `kind` is aligned, and holds the same in `other` if that covers it. */
@@ -393,18 +393,11 @@ static const Layout *record_layout(const Plan *plan, bool is_sequential) {
     return layout;
 }
 
-static bool is_machine_vector(const Definition *definition) {
-    if (definition->parameter_count != 1 || definition->module != definition->module->loader->corelib)
-        return false;
-    MdTypeName name = md_type_name(definition->image, definition->token);
-    return strcmp(name.name, "Vector`1") == 0 && strcmp(name.namespace_name, "System.Numerics") == 0;
-}
-
 static const Layout *carry_out(Plan *plan, Type *type, Error *error) {
     const Definition *definition = plan->definition;
     if (!gather_items(plan, type, error) || !read_class_layout(plan, error) || !read_inline_array_length(plan, error))
         return NULL;
-    if (is_machine_vector(definition))
+    if (definition->parameter_count == 1 && type_is_core(type, "System.Numerics", "Vector`1"))
         plan->declared_size = type_loader(type)->target->vector_size;
     plan->size = plan->parent->size;
     bool is_sequential =

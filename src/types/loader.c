@@ -48,8 +48,7 @@ void *loader_allocate(Loader *loader, size_t size) {
 }
 
 static bool has_content(const void *copy, const void *wanted) {
-    const Bytes *a = copy, *b = wanted;
-    return a->size == b->size && (!a->size || memcmp(a->data, b->data, a->size) == 0);
+    return bytes_equal(*(const Bytes *)copy, *(const Bytes *)wanted);
 }
 
 Bytes loader_intern_bytes(Loader *loader, Bytes bytes) {

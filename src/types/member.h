@@ -107,6 +107,7 @@ bool method_is_static(const Method *method);
 bool method_is_virtual(const Method *method);
 bool method_is_abstract(const Method *method);
 bool method_is_constructor(const Method *method); /* .ctor */
+bool method_is_class_constructor(const Method *method);
 GenericContext method_context(const Method *method);
 const Signature *method_signature(Method *method, Error *error);
 

@@ -261,6 +261,10 @@ bool method_is_constructor(const Method *method) {
     return method->attributes & MD_METHOD_RT_SPECIAL_NAME && strcmp(method_name(method), ".ctor") == 0;
 }
 
+bool method_is_class_constructor(const Method *method) {
+    return method->kind == METHOD_DECLARED && method_is_static(method) && strcmp(method_name(method), ".cctor") == 0;
+}
+
 GenericContext method_context(const Method *method) {
     return (GenericContext){type_arguments(method->owner), method_arguments(method)};
 }

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_FORWARDS = 64, MAX_NESTING = 256 };
+enum { MAX_FORWARDS = 64 };
 
 /* TypeDefs and then ExportedTypes, numbered from 1 and chained by the hash of their simple names. */
 typedef struct NameIndex {
@@ -89,7 +89,7 @@ Definition *module_find_definition(Module *module, const char *name_space, const
             return NULL;
     }
     Text full_name = {0};
-    text_format(&full_name, "%s%s%s", name_space, *name_space ? "." : "", name);
+    md_append_type_name(&full_name, (MdTypeName){name_space, name});
     fail_missing_type(error, module, text_string(&full_name));
     text_free(&full_name);
     return NULL;
@@ -153,7 +153,7 @@ Definition *module_head_definition(Module *module, MdToken token, Error *error) 
 }
 
 Definition *module_global_definition(Module *module, Error *error) {
-    return module_definition(module, md_token(MD_TABLE_TYPE_DEF, 1), error);
+    return module_definition(module, MD_GLOBAL_TYPE, error);
 }
 
 Type *module_find_type(Module *module, const char *name_space, const char *name, Error *error) {
@@ -173,8 +173,8 @@ Type *module_initializer_type(Module *module) {
 
 bool module_wraps_exceptions(Module *module) {
     const MdImage *image = module_metadata(module);
-    MdToken attribute = md_find_attribute(image, md_token(MD_TABLE_ASSEMBLY, 1), "System.Runtime.CompilerServices",
-                                          "RuntimeCompatibilityAttribute");
+    MdToken attribute =
+        md_find_attribute(image, MD_THIS_ASSEMBLY, "System.Runtime.CompilerServices", "RuntimeCompatibilityAttribute");
     MdNamedArgument argument;
     return attribute &&
            md_find_named_argument(md_attribute_arguments(image, attribute), "WrapNonExceptionThrows", &argument) &&

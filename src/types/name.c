@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-/* Types may be nested in a circle, and a name doubles with each level of Pair<T, T>. */
-enum { MAX_ENCLOSING_TYPES = 256, MAX_NAME_SIZE = 1 << 26 };
+/* A name doubles with each level of Pair<T, T>. */
+enum { MAX_NAME_SIZE = 1 << 26 };
 
 static const char *const variant_names[] = {
     [METHOD_UNBOXING] = "unboxing",
@@ -32,7 +32,7 @@ static void write_escaped(Text *text, const char *name) {
 
 static void write_qualified(Text *text, const MdImage *image, MdToken token, uint32_t nesting) {
     MdToken enclosing = md_token_table(token) == MD_TABLE_TYPE_DEF ? md_enclosing_type(image, token) : 0;
-    if (enclosing && nesting < MAX_ENCLOSING_TYPES) {
+    if (enclosing && nesting < MAX_NESTING) {
         write_qualified(text, image, enclosing, nesting + 1);
         text_append_char(text, '+');
     }

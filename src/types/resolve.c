@@ -15,8 +15,7 @@ static void *find_type(SignatureScope scope, MdToken token, Error *error) {
 /* The type that a MemberRef looks in. A ModuleRef stands for the global members of a module. */
 static Type *find_parent(SignatureScope scope, MdToken reference, Error *error) {
     MdToken parent = md_get(module_metadata(scope.module), reference, MD_MEMBER_REF_CLASS);
-    return find_type(scope, md_token_table(parent) == MD_TABLE_MODULE_REF ? md_token(MD_TABLE_TYPE_DEF, 1) : parent,
-                     error);
+    return find_type(scope, md_token_table(parent) == MD_TABLE_MODULE_REF ? MD_GLOBAL_TYPE : parent, error);
 }
 
 /* Replaces a MemberRef by the row that it names, and returns the ancestor of `parent` that declares it. */

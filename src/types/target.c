@@ -44,23 +44,20 @@
     .runtime_identifier = "linux-x64", \
     .compatible_runtimes = NAMES("linux-x64", "linux", "unix-x64", "unix", "any"), \
     .triple = "x86_64-unknown-linux-gnu", \
-    .toolchain = "libc6-dev", \
-    .is_offered = true
+    .toolchain = "libc6-dev"
 
 #define LINUX_MUSL_X64 LINUX, X64, SYSTEM_V, \
     .runtime_identifier = "linux-musl-x64", \
     .compatible_runtimes = NAMES("linux-musl-x64", "linux-musl", "linux-x64", "linux", "unix-x64", "unix", "any"), \
     .triple = "x86_64-unknown-linux-gnu", /* the code is the same, so they share a cache */ \
     .toolchain = "musl-dev", \
-    .uses_musl = true, \
-    .is_offered = true
+    .uses_musl = true
 
 #define LINUX_ARM64 LINUX, ARM64, \
     .runtime_identifier = "linux-arm64", \
     .compatible_runtimes = NAMES("linux-arm64", "linux", "unix-arm64", "unix", "any"), \
     .triple = "aarch64-unknown-linux-gnu", \
-    .toolchain = "crossbuild-essential-arm64", \
-    .is_offered = true
+    .toolchain = "crossbuild-essential-arm64"
 
 #define WINDOWS_X64 WINDOWS, X64, \
     .native_convention = NATIVE_CONVENTION_WINDOWS_X64, \
@@ -68,14 +65,12 @@
     .float_argument_registers = 4, \
     .runtime_identifier = "win-x64", \
     .compatible_runtimes = NAMES("win-x64", "win", "any"), \
-    .triple = "x86_64-w64-windows-gnu", \
-    .is_offered = true
+    .triple = "x86_64-w64-windows-gnu"
 
 #define WINDOWS_ARM64 WINDOWS, ARM64, \
     .runtime_identifier = "win-arm64", \
     .compatible_runtimes = NAMES("win-arm64", "win", "any"), \
-    .triple = "aarch64-w64-windows-gnu", \
-    .is_offered = true
+    .triple = "aarch64-w64-windows-gnu"
 
 #define MACOS_ARM64 ARM64, \
     .system = SYSTEM_MACOS, \
@@ -85,8 +80,7 @@
     .default_cpu_level = 1, \
     .runtime_identifier = "osx-arm64", \
     .compatible_runtimes = NAMES("osx-arm64", "osx", "unix-arm64", "unix", "any"), \
-    .triple = "arm64-apple-macosx" MACOS_OLDEST_VERSION, \
-    .is_offered = true
+    .triple = "arm64-apple-macosx" MACOS_OLDEST_VERSION
 
 /* For each runtime identifier, by rising level. */
 static const Target targets[] = {

@@ -41,7 +41,6 @@ typedef struct Target {
     bool has_fencing_atomics; /* no access, even a plain one, passes an atomic update */
     bool packs_stack;         /* Apple's variant of AAPCS64: see CALL_PACKS_STACK */
     bool uses_musl;
-    bool is_offered; /* named to users */
 } Target;
 
 /* The targets in turn, each at its lowest level; NULL past the last. */

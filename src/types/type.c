@@ -294,6 +294,13 @@ bool type_is(const Type *type, KnownType known) {
     return type->kind == TYPE_NAMED && row_is_known(type->module, type->token, known);
 }
 
+bool type_is_core(const Type *type, const char *name_space, const char *name) {
+    if (type->kind != TYPE_NAMED || type->module != type_loader(type)->corelib)
+        return false;
+    MdTypeName own = md_type_name(module_metadata(type->module), type->token);
+    return !strcmp(own.name, name) && !strcmp(own.namespace_name, name_space);
+}
+
 bool type_is_reference(const Type *type) {
     if (type->kind == TYPE_NAMED)
         return !type_has(type, TRAIT_VALUE_TYPE);

@@ -142,6 +142,10 @@ typedef struct GenericContext {
     TypeList method_arguments;
 } GenericContext;
 
+static inline bool type_is_initialized(const Type *type) {
+    return LOAD_ACQUIRE(type->auxiliary.flags) & AUXILIARY_INITIALIZED;
+}
+
 static inline bool type_has(const Type *type, uint32_t traits) {
     return (type->traits & traits) != 0;
 }
@@ -160,6 +164,10 @@ static inline bool type_is_array(const Type *type) {
 
 static inline uint32_t type_array_data_offset(const Type *array) {
     return array->base_size - 8;
+}
+
+static inline bool scalar_is_float(Scalar scalar) {
+    return scalar == SCALAR_FLOAT32 || scalar == SCALAR_FLOAT64;
 }
 
 static inline uint32_t scalar_size(Scalar scalar) {
@@ -187,6 +195,8 @@ bool type_is(const Type *type, KnownType known); /* true for an instantiation of
 bool type_is_struct(const Type *type);           /* a value type that is not a scalar or void */
 bool type_holds_references(const Type *type);    /* a value of it is, or contains, a reference */
 bool type_holds_byrefs(Type *type);              /* a value of it is, or contains, a byref */
+/* As type_is, for any type of CoreLib. */
+bool type_is_core(const Type *type, const char *name_space, const char *name);
 TypeList type_interfaces(const Type *type);
 Type *type_enum_underlying(Type *type); /* the type itself unless it is an enum */
 /* `type` or the ancestor of it that has the same definition as `ancestor`; NULL when there is none. */

@@ -112,7 +112,7 @@ void fuzz_add_seed(Module *module, MdToken method, Bytes content) {
     md_write_bytes(&seed, content);
     text_format(&path, "%s/%016" PRIx64, variable("KILN_FUZZ_CORPUS"), hash_bytes(content.data, content.size));
     Error error;
-    if (!file_write(text_string(&path), md_written(&seed), FILE_PLAIN, &error))
+    if (!file_write(text_string(&path), text_bytes(&seed), FILE_PLAIN, &error))
         fatal("%s", error.message);
     text_free(&seed);
     text_free(&path);

@@ -1,10 +1,10 @@
 /* Profiles in every format: read, matched with a program, and written again. */
 #include "fuzz.h"
 #include "metadata/writer.h"
-#include "profile/aotprofile.h"
-#include "profile/kiln_format.h"
+#include "profile/formats/aotprofile.h"
+#include "profile/formats/kiln_format.h"
+#include "profile/formats/mibc.h"
 #include "profile/match.h"
-#include "profile/mibc.h"
 #include "project/profile_file.h"
 
 #include <string.h>
@@ -26,7 +26,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
 static void read_back(Text *file) {
     Profile profile = {0};
     Error error;
-    if (!profile_read(&profile, md_written(file), NULL, &error))
+    if (!profile_read(&profile, text_bytes(file), NULL, &error))
         fatal("%s", error.message);
     profile_free(&profile);
     text_free(file);

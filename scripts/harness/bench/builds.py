@@ -4,8 +4,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from ..dotnet import compile_program
-from ..shell import BUILD, KILN, ROOT, Command
+from ..dotnet import compile_program, write_generated
+from ..shell import KILN, ROOT, Command
 from .entrants import PUBLISH_PROPERTIES, publish_command, write_project
 from .timing import Cost, measure, print_heading, print_row
 
@@ -72,9 +72,7 @@ def one_method(count: int) -> str:
 
 
 def build_cost(generate: Callable[[int], str], count: int, folder: Path) -> Cost:
-    source = BUILD / "generated" / f"{generate.__name__}_{count}.cs"
-    source.parent.mkdir(parents=True, exist_ok=True)
-    source.write_text(generate(count))
+    source = write_generated(f"{generate.__name__}_{count}.cs", generate(count))
     command: Command = [KILN, "build", compile_program(source), "-o", folder / source.stem]
     return measure(command, {"KILN_CACHE_DIR": str(folder / "cache")})[1]
 

@@ -1,6 +1,7 @@
 /* SetCustomAttribute. A pseudo attribute (ECMA-335 II.21.2.1) becomes the flags or rows that it stands for. */
 #include "corelib/emit/internal.h"
 
+#include "ir/marshal/descriptor.h"
 #include "metadata/attribute.h"
 #include "metadata/signature.h"
 #include "metadata/writer.h"
@@ -121,16 +122,15 @@ static void write_array_marshal(const Attribute *attribute, Text *blob) {
 
 /* ECMA-335 II.23.4. What only COM uses is left out. */
 static void write_marshal(const Attribute *attribute, Text *blob) {
-    enum { FIXED_STRING = 0x17, FIXED_ARRAY = 0x1E, ARRAY = 0x2A, CUSTOM = 0x2C };
     uint32_t native_type = number_from(attribute->argument);
     md_write_compressed(blob, native_type);
-    if (native_type == FIXED_STRING || native_type == FIXED_ARRAY)
+    if (native_type == UNMANAGED_FIXED_STRING || native_type == UNMANAGED_FIXED_ARRAY)
         md_write_compressed(blob, named_number(attribute, "SizeConst", 1));
-    if (native_type == FIXED_ARRAY && named_value(attribute, "ArraySubType").data)
+    if (native_type == UNMANAGED_FIXED_ARRAY && named_value(attribute, "ArraySubType").data)
         md_write_compressed(blob, named_number(attribute, "ArraySubType", 0));
-    if (native_type == ARRAY)
+    if (native_type == UNMANAGED_ARRAY)
         write_array_marshal(attribute, blob);
-    if (native_type == CUSTOM) {
+    if (native_type == UNMANAGED_CUSTOM) {
         Bytes marshaler = named_value(attribute, "MarshalType");
         md_write_blob(blob, (Bytes){0}); /* a GUID and a native type name, both unused */
         md_write_blob(blob, (Bytes){0});
@@ -144,7 +144,7 @@ static void apply_marshal_as(const Attribute *attribute) {
     write_marshal(attribute, &blob);
     md_put_row(attribute->image, MD_TABLE_FIELD_MARSHAL,
                MD_ROW([MD_FIELD_MARSHAL_PARENT] = attribute->parent, [MD_FIELD_MARSHAL_NATIVE_TYPE] = md_add_blob(
-                                                                         attribute->image, md_written(&blob))));
+                                                                         attribute->image, text_bytes(&blob))));
     text_free(&blob);
 }
 

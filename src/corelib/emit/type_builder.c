@@ -90,8 +90,8 @@ static void raise_type_resolve(void *context) {
     Object *(*raise)(Object *, String *) = bound_entry(&on_type_resolve);
     MdTypeName name = md_type_name(module_metadata(type->module), type->token);
     Text text = {0};
-    text_format(&text, "%s%s%s", name.namespace_name, *name.namespace_name ? "." : "", name.name);
-    raise(assembly, reflection_string(&text));
+    md_append_type_name(&text, name);
+    raise(assembly, runtime_string_from_text(&text));
 }
 
 /* If a handler throws, the loader reports the type as missing. */

@@ -2,8 +2,8 @@
  * threads enter apartments, which native libraries count on. */
 #include "corelib/corelib.h"
 #include "runtime/binding.h"
-#include "runtime/exception.h"
-#include "runtime/managed_thread.h"
+#include "runtime/exceptions/exception.h"
+#include "runtime/threads/managed_thread.h"
 
 #define MARSHAL "System.Runtime.InteropServices.Marshal"
 

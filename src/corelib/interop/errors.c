@@ -2,7 +2,7 @@
 #include "corelib/corelib.h"
 #include "platform/system.h"
 #include "runtime/binding.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 #include "runtime/method.h"
 
 #define MARSHAL "System.Runtime.InteropServices.Marshal"

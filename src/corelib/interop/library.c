@@ -1,7 +1,7 @@
 /* NativeLibrary. */
 #include "platform/library.h"
 #include "corelib/corelib.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 #include "runtime/native_library.h"
 
 static String *string_from(const uint16_t *characters) {

@@ -4,7 +4,7 @@
 #include "runtime/binding.h"
 #include "runtime/collectible.h"
 #include "runtime/delegate.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 #include "runtime/marshalling.h"
 #include "runtime/method.h"
 #include "runtime/weak_table.h"

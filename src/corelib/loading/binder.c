@@ -161,7 +161,7 @@ static Object *describe_absence(String *display_name, const MdAssemblyName *name
         text_append(&text, "Could not load file or assembly '");
         runtime_append_string(&text, display_name);
         text_format(&text, "'. It was trimmed from this executable; build with '--keep %s'.", trimmed);
-        return loading_failure_saying(reflection_string(&text), display_name, HRESULT_FILE_NOT_FOUND, NULL);
+        return loading_failure_saying(runtime_string_from_text(&text), display_name, HRESULT_FILE_NOT_FOUND, NULL);
     }
     return loading_failure(display_name, HRESULT_FILE_NOT_FOUND, NULL);
 }

@@ -36,6 +36,10 @@ static Reason find_reason(int32_t hresult) {
     return (Reason){(uint32_t)hresult, ERROR_FILE_LOAD, NULL};
 }
 
+const char *loading_result_text(int32_t hresult) {
+    return find_reason(hresult).text;
+}
+
 static Reason reason_of(Object *exception) {
     return find_reason(FIELD_OF(int32_t, exception, result_field));
 }
@@ -60,7 +64,7 @@ Object *loading_failure(String *name, int32_t hresult, Object *cause) {
         text_append(&text, reason.text);
     else
         text_format(&text, "(0x%08X)", reason.hresult);
-    return loading_failure_saying(reflection_string(&text), name, hresult, cause);
+    return loading_failure_saying(runtime_string_from_text(&text), name, hresult, cause);
 }
 
 Object *loading_wrap_failure(String *name, Object *cause) {

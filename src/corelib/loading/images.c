@@ -79,8 +79,7 @@ static Verdict admit(LoadContext *context, Source *source, const MdImage *image,
     *module = loading_find(context, &name);
     if (*module)
         return module_open(*module, &damage) && stands_for(*module, image) ? VERDICT_HELD : VERDICT_NAME_TAKEN;
-    if (md_find_attribute(image, md_token(MD_TABLE_ASSEMBLY, 1), "System.Runtime.CompilerServices",
-                          "ReferenceAssemblyAttribute"))
+    if (md_find_attribute(image, MD_THIS_ASSEMBLY, "System.Runtime.CompilerServices", "ReferenceAssemblyAttribute"))
         return VERDICT_REFERENCE_ASSEMBLY;
     *module = create_module(context, source, &name);
     return VERDICT_NEW;
@@ -118,12 +117,12 @@ static Object *refusal(const Outcome *outcome, const char *path) {
     case VERDICT_NAME_TAKEN:
         text_format(&text, "Could not load file or assembly '%s'. Assembly with same name is already loaded",
                     outcome->display_name);
-        return loading_failure_saying(reflection_string(&text), NULL, HRESULT_FILE_LOAD, NULL);
+        return loading_failure_saying(runtime_string_from_text(&text), NULL, HRESULT_FILE_LOAD, NULL);
     default:
         text_append(&text, "Bad IL format.");
         if (path)
             text_format(&text, " The format of the file '%s' is invalid.", path);
-        return loading_failure_saying(reflection_string(&text), NULL, HRESULT_BAD_IMAGE, NULL);
+        return loading_failure_saying(runtime_string_from_text(&text), NULL, HRESULT_BAD_IMAGE, NULL);
     }
 }
 

@@ -16,3 +16,6 @@ bool loading_has_own_lifetime(const Module *module);
 void loading_add_dynamic(Module *module);
 /* Keeps a lifetime, which may be NULL, for as long as the module lasts. Throws when that would be for ever. */
 void loading_depend_on_lifetime(Module *module, Lifetime *lifetime);
+
+/* What CoreCLR says of an HRESULT of loading; NULL for any other. */
+const char *loading_result_text(int32_t hresult);

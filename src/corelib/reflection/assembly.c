@@ -36,13 +36,13 @@ static MdAssemblyName name_of(Module *module) {
 }
 
 MdToken reflection_assembly_token(void) {
-    return md_token(MD_TABLE_ASSEMBLY, 1);
+    return MD_THIS_ASSEMBLY;
 }
 
 void reflection_assembly_full_name(QCALL_MODULE(module), String **result) {
     Text text = {0};
     module_write_display_name(&text, module);
-    *result = reflection_string(&text);
+    *result = runtime_string_from_text(&text);
 }
 
 void reflection_assembly_simple_name(QCALL_MODULE(module), String **result) {
@@ -98,14 +98,14 @@ void reflection_write_location(Text *text, const Module *module) {
 void reflection_assembly_location(QCALL_MODULE(module), String **result) {
     Text text = {0};
     reflection_write_location(&text, module);
-    *result = reflection_string(&text);
+    *result = runtime_string_from_text(&text);
 }
 
 int32_t reflection_assembly_code_base(QCALL_MODULE(module), String **result) {
     Text text = {0};
     text_append(&text, "file://");
     reflection_write_location(&text, module);
-    *result = reflection_string(&text);
+    *result = runtime_string_from_text(&text);
     return has_location(module);
 }
 

@@ -19,35 +19,16 @@ const char *reflection_keep_text(Text *text) {
     return copy;
 }
 
-String *reflection_string_from_bytes(Bytes utf8) {
-    String *string = runtime_new_string((int64_t)utf8_to_utf16((const char *)utf8.data, utf8.size, NULL));
-    utf8_to_utf16((const char *)utf8.data, utf8.size, string->characters);
-    return string;
-}
-
-String *reflection_string(Text *text) {
-    String *string = reflection_string_from_bytes((Bytes){(const uint8_t *)text_string(text), text->size});
-    text_free(text);
-    return string;
-}
-
 const char *reflection_utf8(const uint16_t *utf16) {
     if (!utf16)
         return NULL;
-    size_t length = 0;
-    while (utf16[length])
-        length++;
     Text text = {0};
-    text_append_utf16(&text, utf16, length);
+    runtime_append_utf16z(&text, utf16);
     return reflection_keep_text(&text);
 }
 
 const uint16_t *reflection_utf16(const char *utf8) {
     return runtime_string_from_utf8(utf8)->characters;
-}
-
-Bytes reflection_bytes_of(const char *text) {
-    return (Bytes){(const uint8_t *)text, strlen(text)};
 }
 
 static uint8_t fold_ascii(uint8_t character) {
@@ -59,7 +40,7 @@ bool reflection_equal_ignoring_case(Bytes left, Bytes right) {
     for (size_t i = 0; i < MIN(left.size, right.size); i++) {
         if ((left.data[i] | right.data[i]) >= 0x80) {
             int32_t (*equals)(String *, String *, int32_t) = bound_entry(&string_equals);
-            return equals(reflection_string_from_bytes(left), reflection_string_from_bytes(right), ORDINAL_IGNORE_CASE);
+            return equals(runtime_string_from_bytes(left), runtime_string_from_bytes(right), ORDINAL_IGNORE_CASE);
         }
         if (fold_ascii(left.data[i]) != fold_ascii(right.data[i]))
             return false;

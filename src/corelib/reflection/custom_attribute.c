@@ -32,7 +32,7 @@ static void check(const Decoder *decoder) {
 static String *read_string(Decoder *decoder) {
     Bytes utf8 = md_read_attribute_string(&decoder->reader);
     check(decoder);
-    return utf8.data ? reflection_string_from_bytes(utf8) : NULL;
+    return utf8.data ? runtime_string_from_bytes(utf8) : NULL;
 }
 
 /* A RuntimeType, or null. */

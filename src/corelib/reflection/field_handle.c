@@ -40,16 +40,7 @@ Field *reflection_field_on_type(Field *field, Type *owner) {
 
 /* `instance` is the address of the first field, and is ignored for a static one. */
 static void *field_address(Field *field, void *instance) {
-    if (field->storage == FIELD_INSTANCE)
-        return (uint8_t *)instance + field->offset;
-    if (field->storage == FIELD_DATA) {
-        Bytes data;
-        OR_THROW(field_data, field, &data);
-        return (void *)data.data;
-    }
-    OR_THROW(type_statics_layout, field->owner);
-    bool is_shared = field->storage == FIELD_STATIC;
-    return (is_shared ? runtime_statics(field->owner) : runtime_thread_statics(field->owner)) + field->offset;
+    return field->storage == FIELD_INSTANCE ? (uint8_t *)instance + field->offset : runtime_static_address(field);
 }
 
 static void *fields_of(Object *object) {
@@ -86,7 +77,7 @@ int32_t reflection_field_data(Field *field, const void **address, uint32_t *size
 }
 
 static bool has_initialized(Type *type) {
-    return LOAD_ACQUIRE(type->auxiliary.flags) & AUXILIARY_INITIALIZED;
+    return type_is_initialized(type);
 }
 
 static void run_class_constructor(void *type) {

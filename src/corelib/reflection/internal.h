@@ -9,7 +9,7 @@
 #include "metadata/identity.h"
 #include "metadata/tables.h"
 #include "runtime/binding.h"
-#include "runtime/exception.h"
+#include "runtime/exceptions/exception.h"
 #include "runtime/method.h"
 #include "runtime/reflection_objects.h"
 
@@ -24,9 +24,7 @@ enum { HRESULT_OK = 0, HRESULT_BAD_IMAGE = (int32_t)0x8007000B };
 /* Zeroed memory on the managed heap, so that a throw cannot leak it. It lasts while a local points into it, and is
  * not scanned. */
 void *reflection_scratch(size_t size);
-String *reflection_string_from_bytes(Bytes utf8);
-/* Both free the text. */
-String *reflection_string(Text *text);
+/* Frees the text. */
 const char *reflection_keep_text(Text *text); /* in scratch memory */
 /* From a zero-terminated UTF-16 string, into scratch memory. NULL gives NULL. */
 const char *reflection_utf8(const uint16_t *utf16);
@@ -35,7 +33,6 @@ const uint16_t *reflection_utf16(const char *utf8);
 /* Into a namespace and a name, which may borrow from the full one. */
 MdTypeName reflection_split_name(const char *full_name);
 bool reflection_equal_ignoring_case(Bytes left, Bytes right);
-Bytes reflection_bytes_of(const char *text);
 Array *reflection_byte_array(Bytes bytes);
 void reflection_set_element(Array *array, uint32_t index, const void *object);
 _Noreturn void reflection_throw_bad_image(void);

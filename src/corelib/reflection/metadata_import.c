@@ -1,6 +1,7 @@
 /* MetadataImport: CoreLib's own reads of metadata by token. Its scope is the MdImage. */
 #include "corelib/reflection/internal.h"
 
+#include "ir/marshal/descriptor.h"
 #include "metadata/reader.h"
 
 #include <string.h>
@@ -243,8 +244,6 @@ void reflection_import_enumerate(const MdImage *image, MdToken kind, MdToken par
 
 /* MarshalAsAttribute, from a marshalling descriptor (ECMA-335 II.23.4). */
 
-enum { NATIVE_FIXED_STRING = 0x17, NATIVE_FIXED_ARRAY = 0x1E, NATIVE_ARRAY = 0x2A, NATIVE_CUSTOM = 0x2C };
-
 static uint32_t read_optional(MdReader *reader) {
     return md_reader_rest(reader).size ? md_read_compressed(reader) : 0;
 }
@@ -261,19 +260,19 @@ int32_t reflection_import_marshal_as(const uint8_t *data, uint32_t size, uint32_
     *com_element = *com_name_size = *com_parameter = *element = *count_parameter = *count = 0;
     *com_name = NULL;
     switch (*native_type = md_read_u8(&reader)) {
-    case NATIVE_FIXED_STRING:
+    case UNMANAGED_FIXED_STRING:
         *count = md_read_compressed(&reader);
         break;
-    case NATIVE_FIXED_ARRAY:
+    case UNMANAGED_FIXED_ARRAY:
         *count = md_read_compressed(&reader);
         *element = read_optional(&reader);
         break;
-    case NATIVE_ARRAY:
+    case UNMANAGED_ARRAY:
         *element = read_optional(&reader);
         *count_parameter = read_optional(&reader);
         *count = read_optional(&reader);
         break;
-    case NATIVE_CUSTOM:
+    case UNMANAGED_CUSTOM:
         md_read_blob(&reader); /* a GUID and a native type name, both unused */
         md_read_blob(&reader);
         marshaler_name = md_read_blob(&reader);

@@ -106,7 +106,7 @@ void reflection_method_instantiation_text(Method *method, uint32_t format, Strin
         text_append(&text, is_qualified ? "]" : "");
     }
     text_append(&text, method->argument_count ? "]" : "");
-    *result = reflection_string(&text);
+    *result = runtime_string_from_text(&text);
 }
 
 /* CoreLib asks for CoreCLR's instantiating and unboxing stubs. Here a handle is always the exact method, so it changes

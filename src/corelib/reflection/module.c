@@ -6,7 +6,7 @@
 BIND_METHOD(load_failure, "System.Reflection.ReflectionTypeLoadException", ".ctor", "Type[],Exception[],String");
 
 MdToken reflection_module_token(void) {
-    return md_token(MD_TABLE_MODULE, 1);
+    return MD_THIS_MODULE;
 }
 
 static const char *scope_name(Module *module) {
@@ -25,7 +25,7 @@ void reflection_module_path(QCALL_MODULE(module), String **result) {
         reflection_write_location(&text, module);
     if (!text.size)
         text_append(&text, "<Unknown>");
-    *result = reflection_string(&text);
+    *result = runtime_string_from_text(&text);
 }
 
 Type *reflection_global_type(Module *module) {
@@ -139,7 +139,7 @@ void reflection_assembly_exported_types(QCALL_MODULE(module), Array **result) {
 static bool names_match(const char *left, const char *right, bool ignores_case) {
     if (!ignores_case)
         return strcmp(left, right) == 0;
-    return reflection_equal_ignoring_case(reflection_bytes_of(left), reflection_bytes_of(right));
+    return reflection_equal_ignoring_case(string_bytes(left), string_bytes(right));
 }
 
 MdTypeName reflection_split_name(const char *full_name) {

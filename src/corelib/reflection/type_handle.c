@@ -66,7 +66,7 @@ const char *reflection_type_utf8_name(Type *type) {
 void reflection_type_name(QCALL_TYPE(handle), uint32_t format, String **result) {
     Text text = {0};
     type_write_name(&text, type_from_handle(handle), format);
-    *result = reflection_string(&text);
+    *result = runtime_string_from_text(&text);
 }
 
 static bool is_visible(const Type *type) {
@@ -131,7 +131,7 @@ void reflection_type_guid(Type *type, MdGuid *result) {
     if (declared_guid(type, &declared)) {
         text_append_bytes(&text, declared.data, declared.size);
         void (*construct)(MdGuid *, String *) = bound_entry(&guid_from_string);
-        construct(result, reflection_string(&text));
+        construct(result, runtime_string_from_text(&text));
         return;
     }
     *result = (MdGuid){0};

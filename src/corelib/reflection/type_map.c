@@ -56,7 +56,7 @@ static bool add_entry(const MapSearch *search, Module *module, MdToken attribute
 static Module *load_target(Module *module, MdToken attribute) {
     MdReader reader = md_attribute_arguments(module_metadata(module), attribute);
     Object *(*load)(String *) = bound_entry(&load_assembly);
-    return runtime_module_from_assembly(load(reflection_string_from_bytes(read_name(&reader))));
+    return runtime_module_from_assembly(load(runtime_string_from_bytes(read_name(&reader))));
 }
 
 typedef ARRAY(Module *) Modules;
@@ -77,7 +77,7 @@ static void walk_modules(void *context) {
     MapWalk *walk = context;
     for (uint32_t i = 0; i < walk->modules.count; i++) {
         Module *module = walk->modules.items[i];
-        MD_EACH (attribute, md_custom_attributes(module_metadata(module), md_token(MD_TABLE_ASSEMBLY, 1))) {
+        MD_EACH (attribute, md_custom_attributes(module_metadata(module), MD_THIS_ASSEMBLY)) {
             if (is_in_group(&walk->search, module, attribute, "TypeMapAssemblyTargetAttribute`1"))
                 add_module(&walk->modules, load_target(module, attribute));
             else if (!add_entry(&walk->search, module, attribute))
@@ -100,7 +100,7 @@ void reflection_build_type_maps(QCALL_MODULE(module), QCALL_TYPE(group), AddEntr
 int32_t reflection_hash_of_type_name(QCALL_TYPE(handle)) {
     Text text = {0};
     type_write_name(&text, type_from_handle(handle), NAME_NAMESPACE | NAME_FULL_INSTANTIATION);
-    String *name = reflection_string(&text);
+    String *name = runtime_string_from_text(&text);
     struct {
         const uint16_t *start;
         int32_t length;

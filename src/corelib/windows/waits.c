@@ -1,18 +1,12 @@
 /* WaitHandle, on kernel objects. It takes the place of corelib/waits.c, and its functions have the names that the
  * compiler finds there. */
 #include "corelib/corelib.h"
+#include "corelib/win32_errors.h"
 #include "platform/system.h"
 #include "platform/windows/handles.h"
-#include "runtime/exception.h"
-#include "runtime/managed_thread.h"
-#include "runtime/wait_handle.h"
-
-enum {
-    WIN32_ACCESS_DENIED = 5,
-    WIN32_INVALID_PARAMETER = 87,
-    WIN32_NOT_OWNER = 288,
-    WIN32_TOO_MANY_POSTS = 298,
-};
+#include "runtime/exceptions/exception.h"
+#include "runtime/threads/managed_thread.h"
+#include "runtime/threads/wait_handle.h"
 
 typedef struct Wait {
     const WaitHandle *handles;

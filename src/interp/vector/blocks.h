@@ -27,3 +27,10 @@ typedef uint8_t Block __attribute__((vector_size(VECTOR_BLOCK_SIZE), aligned(1))
     }                                               \
     *(Block *)to = lower;                           \
     return 0
+
+/* A switch finds a helper, since a table of addresses would have to be relocated each time that a program starts. */
+#define AS_HELPER_CASE(id, lane, ...)          \
+    case VECTOR_KEY(VECTOR_##id, LANE_##lane): \
+        return id##_##lane;
+#define AS_LANE_CASE(lane, id) AS_HELPER_CASE(id, lane, )
+#define AS_PATTERN_CASES(id, ...) LANES_BITS(AS_LANE_CASE, id)

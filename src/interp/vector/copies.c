@@ -50,8 +50,7 @@ static Access access_of(const IrInstruction *instruction, uint32_t operand) {
                         instruction->operation == IR_STORE};
     case IR_COPY:
     case IR_CLEAR:
-        return (Access){0, instruction->type ? instruction->type->value_size : (uint32_t)instruction->offset,
-                        operand == 0};
+        return (Access){0, ir_moved_size(instruction), operand == 0};
     default:
         return (Access){0};
     }
@@ -228,13 +227,6 @@ static void set_cells(CellSet *set, Cells cells, bool is_live) {
         set->words[cell / 64] = (set->words[cell / 64] & ~(UINT64_C(1) << cell % 64)) | (uint64_t)is_live << cell % 64;
 }
 
-static bool is_operand(const IrInstruction *instruction, IrValue value) {
-    for (uint32_t i = 0; i < instruction->operand_count; i++)
-        if (instruction->operands[i] == value)
-            return true;
-    return false;
-}
-
 /* The operation that has just made what `copy` reads, with nothing between but the search for the copy's target. */
 static IrInstruction *find_producer(const Forwarder *forwarder, const IrInstruction *copy, Cells from) {
     IrInstruction *producer = copy->previous;
@@ -245,7 +237,7 @@ static IrInstruction *find_producer(const Forwarder *forwarder, const IrInstruct
     if (!producer || producer->operation != IR_VECTOR)
         return NULL;
     for (const IrInstruction *between = producer->next; between != copy; between = between->next)
-        if (is_operand(producer, between->results[0]))
+        if (ir_has_operand(producer, between->results[0]))
             return NULL;
     Cells made = written_cells(forwarder, producer);
     return made.is_whole && made.first == from.first && made.count == from.count ? producer : NULL;

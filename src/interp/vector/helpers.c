@@ -120,9 +120,7 @@ VECTOR_OTHER_OPERATIONS(DEFINE_OTHER_OPERATION)
 
 #pragma clang attribute pop
 
-/* A switch, since a table of addresses would have to be relocated each time that a program starts. */
-#define AS_CASE(lane, id) case VECTOR_KEY(VECTOR_##id, LANE_##lane): return id##_##lane;
-#define AS_CASES(id, signature, lanes, ...) LANES_##lanes(AS_CASE, id)
+#define AS_CASES(id, signature, lanes, ...) LANES_##lanes(AS_LANE_CASE, id)
 static VectorHelper *find_helper(VectorOperation operation, Lane lane) {
     switch (VECTOR_KEY(operation, lane)) {
     VECTOR_LANE_OPERATIONS(AS_CASES)

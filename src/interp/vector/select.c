@@ -77,7 +77,7 @@ static void emit_short_form(Translator *translator, const IrInstruction *source,
 
 void translator_select_vector(Translator *translator, const IrInstruction *source) {
     Operands operands = {.words = {WORD_ZERO, WORD_ZERO, WORD_ZERO, WORD_ZERO}};
-    bool gives_vector = vector_signature(source->vector_operation)[0] == 'v';
+    bool gives_vector = ir_gives_vector(source);
     uint32_t end = !gives_vector;
     for (uint32_t i = 0; i < source->operand_count; i++, end++)
         operands.words[end] = read_operand(translator, source->operands[i], &operands.offsets[end]);

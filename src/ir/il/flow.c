@@ -156,7 +156,7 @@ static const char *misplaced_range(const IlFlow *flow, const IlRange *range, con
 
 static bool nest_ranges(Analysis *analysis) {
     IlFlow *flow = analysis->flow;
-    qsort(analysis->ranges.items, analysis->ranges.count, sizeof(IlRange), compare_ranges);
+    ARRAY_SORT(&analysis->ranges, compare_ranges);
     const IlRange *open = NULL;
     uint32_t next = 0;
     for (IlBlock *block = flow->blocks; block < flow->blocks + flow->block_count; block++) {

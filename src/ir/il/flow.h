@@ -49,6 +49,10 @@ static inline uint32_t il_block_at(const IlFlow *flow, int64_t offset) {
     return flow->block_numbers[offset] - 1;
 }
 
+static inline bool il_starts_block(const IlFlow *flow, uint32_t offset) {
+    return offset < flow->il.size && flow->block_numbers[offset];
+}
+
 static inline bool il_range_contains(const IlRange *range, uint32_t offset) {
     return range->start <= offset && offset < range->end;
 }

@@ -119,3 +119,17 @@ typedef struct IlOpcode {
 /* A two-byte opcode is at 0x100 plus its second byte. */
 enum { IL_OPCODE_LIMIT = 0x123 };
 extern const IlOpcode il_opcodes[IL_OPCODE_LIMIT];
+
+/* The encodings of those that kiln itself writes. */
+enum {
+    OPCODE_NOP = 0x00,
+    OPCODE_LDNULL = 0x14,
+    OPCODE_LDC_I4_0 = 0x16,
+    OPCODE_LDC_I4 = 0x20,
+    OPCODE_LDC_I8 = 0x21,
+    OPCODE_LDC_R8 = 0x23,
+    OPCODE_POP = 0x26,
+    OPCODE_RET = 0x2A,
+    OPCODE_LDSTR = 0x72,
+    OPCODE_LDTOKEN = 0xD0,
+};

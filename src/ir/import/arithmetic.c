@@ -25,7 +25,7 @@ static IrValue widen(Importer *importer, IrValue value, IrType type, bool is_uns
 /* Gives both the narrowest type of number that holds either. */
 static IrType unify(Importer *importer, IrValue *a, IrValue *b, bool is_unsigned) {
     IrType first = ir_type(importer->function, *a), second = ir_type(importer->function, *b);
-    IrType type = first == second && !is_address_type(first) ? first : is_float_type(first) ? IR_FLOAT64 : IR_INT64;
+    IrType type = first == second && !is_address_type(first) ? first : ir_type_is_float(first) ? IR_FLOAT64 : IR_INT64;
     *a = widen(importer, *a, type, is_unsigned);
     *b = widen(importer, *b, type, is_unsigned);
     return type;
@@ -76,7 +76,7 @@ static IrValue numeric_binary(Importer *importer, IrOperation operation, IrValue
     bool is_unsigned = operation == IR_CHECKED_ADD_UNSIGNED || operation == IR_CHECKED_SUBTRACT_UNSIGNED ||
                        operation == IR_CHECKED_MULTIPLY_UNSIGNED;
     bool is_signed_division = operation == IR_DIVIDE || operation == IR_REMAINDER;
-    if (is_float_type(unify(importer, &a, &b, is_unsigned))) {
+    if (ir_type_is_float(unify(importer, &a, &b, is_unsigned))) {
         if (!is_signed_division && operation != IR_ADD && operation != IR_SUBTRACT && operation != IR_MULTIPLY) {
             import_invalid(importer, "the instruction takes only integers");
             return a;
@@ -118,7 +118,7 @@ void import_shift(Importer *importer) {
 
 static IrValue pop_finite(Importer *importer) {
     IrValue value = import_pop(importer);
-    if (!is_float_type(ir_type(importer->function, value)))
+    if (!ir_type_is_float(ir_type(importer->function, value)))
         value = import_coerce(importer, value, IR_FLOAT64);
     IrType type = ir_type(importer->function, value);
     ir_check(&importer->builder, IR_GREATER_OR_EQUAL_UNSIGNED, ir_unary(&importer->builder, IR_ABSOLUTE, type, value),
@@ -168,8 +168,8 @@ void import_convert(Importer *importer) {
     Number target = conversion_target(importer);
     IrType type = ir_type_of_scalar(target.scalar);
     IrValue value = pop_number(importer);
-    bool is_from_float = is_float_type(ir_type(importer->function, value));
-    if (is_from_float == is_float_type(type))
+    bool is_from_float = ir_type_is_float(ir_type(importer->function, value));
+    if (is_from_float == ir_type_is_float(type))
         value = widen(importer, value, type, target.is_unsigned);
     else if (is_from_float)
         value = float_to_integer(importer, value, target);
@@ -186,7 +186,7 @@ void import_unsigned_to_float(Importer *importer) {
                      next.opcode->detail == KNOWN_FLOAT32;
     IrType type = is_single ? IR_FLOAT32 : IR_FLOAT64;
     IrValue value = pop_number(importer);
-    if (is_float_type(ir_type(importer->function, value)))
+    if (ir_type_is_float(ir_type(importer->function, value)))
         import_push(importer, import_coerce(importer, value, type));
     else
         import_push(importer, ir_unary(&importer->builder, IR_UNSIGNED_TO_FLOAT, type, value));
@@ -226,7 +226,7 @@ void import_convert_checked(Importer *importer) {
     Number target = conversion_target(importer);
     IrValue value = pop_number(importer);
     IrType from = ir_type(importer->function, value);
-    if (is_float_type(from)) {
+    if (ir_type_is_float(from)) {
         check_float_range(importer, value, target);
         value = float_to_integer(importer, value, target);
     } else {

@@ -15,19 +15,8 @@ static Type *boxed_type(Type *type) {
     return type_has(type, TRAIT_NULLABLE) ? type->arguments[0] : type;
 }
 
-static IrValue emit_on_type(Importer *importer, IrOperation operation, IrType result, IrValue object, Type *type) {
-    return ir_emit(&importer->builder, result, (IrInstruction){.operation = operation, .type = type},
-                   IR_OPERANDS(object, ir_type_value(&importer->builder, type)));
-}
-
-IrValue import_allocate(Importer *importer, Type *type) {
-    IrValue object = ir_emit(&importer->builder, IR_REFERENCE, (IrInstruction){.operation = IR_NEW, .type = type},
-                             IR_OPERANDS(ir_type_value(&importer->builder, type)));
-    return import_describe(importer, object, type, true, true);
-}
-
 IrValue import_is_instance_of(Importer *importer, IrValue object, Type *type) {
-    return emit_on_type(importer, IR_IS_INSTANCE, IR_INT32, object, type);
+    return ir_on_object(&importer->builder, IR_IS_INSTANCE, IR_INT32, object, type);
 }
 
 /* A reference that is null unless a flag is set. What is emitted between these two runs only when it is. */
@@ -74,7 +63,7 @@ IrValue import_box_value(Importer *importer, Type *type, const Entry *value) {
         return end_optional(importer, optional, import_box_value(importer, boxed_type(type), &contents),
                             boxed_type(type));
     }
-    IrValue box = import_allocate(importer, type);
+    IrValue box = ir_new_object(&importer->builder, type);
     import_store(importer, type, box_contents(box), value);
     return box;
 }
@@ -189,7 +178,7 @@ static void cast_to(Importer *importer, Type *type) {
         return;
     IrValue object = pop_object_to_cast(importer);
     if (!always_casts(importer, object, type)) {
-        emit_on_type(importer, IR_CHECK_CAST, IR_VOID, object, type);
+        ir_on_object(&importer->builder, IR_CHECK_CAST, IR_VOID, object, type);
         object = retype(importer, object, type);
     }
     import_push(importer, object);
@@ -237,7 +226,7 @@ void import_unbox(Importer *importer) {
         ir_call_helper(builder, HELPER_UNBOX_NULLABLE, IR_OPERANDS(place.base, ir_type_value(builder, type), object));
     } else {
         ir_check_null(builder, object);
-        emit_on_type(importer, IR_CHECK_UNBOX, IR_VOID, object, type);
+        ir_on_object(&importer->builder, IR_CHECK_UNBOX, IR_VOID, object, type);
     }
     if (loads)
         import_push_entry(importer, import_load(importer, type, place));

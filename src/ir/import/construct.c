@@ -133,7 +133,7 @@ static void new_value(Importer *importer, Method *constructor, const Arguments *
 
 static void new_instance(Importer *importer, Method *constructor, const Arguments *arguments) {
     Type *type = constructor->owner;
-    arguments->values[0] = import_allocate(importer, type);
+    arguments->values[0] = ir_new_object(&importer->builder, type);
     if (!type_has(type, TRAIT_DELEGATE) || !construct_known_delegate(importer, type, arguments))
         import_call_direct(importer, constructor, arguments);
     import_push(importer, arguments->values[0]);

@@ -8,9 +8,9 @@
 
 /* Pairs that have no common type get `a`, and fail when they are converted. */
 static IrType merge_types(IrType a, IrType b) {
-    if (a == b || a == IR_VOID || b == IR_VOID || is_float_type(a) != is_float_type(b))
+    if (a == b || a == IR_VOID || b == IR_VOID || ir_type_is_float(a) != ir_type_is_float(b))
         return a;
-    if (is_float_type(a))
+    if (ir_type_is_float(a))
         return IR_FLOAT64;
     return MAX(a, b) == IR_INT64 ? IR_INT64 : IR_BYREF;
 }

@@ -6,12 +6,7 @@
 
 static void initialize(Importer *importer, Type *type) {
     import_settle_memory(importer);
-    ir_emit(&importer->builder, IR_VOID, (IrInstruction){.operation = IR_INITIALIZE, .type = type},
-            IR_OPERANDS(ir_type_value(&importer->builder, type)));
-}
-
-static bool is_class_constructor(Method *method) {
-    return method->kind == METHOD_DECLARED && method_is_static(method) && strcmp(method_name(method), ".cctor") == 0;
+    ir_on_type(&importer->builder, IR_INITIALIZE, IR_VOID, type);
 }
 
 /* An instance method of a class needs no check, as a constructor has come before it. */
@@ -25,7 +20,7 @@ static bool entry_implies_initialized(Method *method) {
 }
 
 void import_initialize_on_entry(Importer *importer) {
-    if (entry_implies_initialized(importer->method) && !is_class_constructor(importer->method))
+    if (entry_implies_initialized(importer->method) && !method_is_class_constructor(importer->method))
         initialize(importer, importer->method->owner);
 }
 
@@ -41,7 +36,7 @@ static void initialize_statics(Importer *importer, Type *owner) {
     Method *method = importer->method;
     import_enter_module(importer, owner);
     if (type_has(owner, TRAIT_CLASS_CONSTRUCTOR) &&
-        (owner != method->owner || (!entry_implies_initialized(method) && !is_class_constructor(method))))
+        (owner != method->owner || (!entry_implies_initialized(method) && !method_is_class_constructor(method))))
         initialize(importer, owner);
 }
 
@@ -53,8 +48,7 @@ static Place static_place(Importer *importer, Field *field) {
         return (Place){.base = ir_materialize(builder, (IrHandle){.kind = HANDLE_FIELD_DATA, .field = field})};
     Place place = {.offset = (int32_t)field->offset, .alias = ALIAS_STATIC};
     if (field->storage == FIELD_THREAD_STATIC) {
-        place.base = ir_emit(builder, IR_BYREF, (IrInstruction){.operation = IR_THREAD_STATICS, .type = owner},
-                             IR_OPERANDS(ir_type_value(builder, owner)));
+        place.base = ir_on_type(builder, IR_THREAD_STATICS, IR_BYREF, owner);
         import_describe(importer, place.base, NULL, false, true);
     } else {
         place.base = ir_materialize(builder, (IrHandle){.kind = HANDLE_STATICS, .type = owner});
@@ -83,18 +77,15 @@ static bool has_explicit_layout(const Type *type) {
 }
 
 /* CoreLib views any object through RawData and any array through RawArrayData. */
-static bool is_view_of_other_objects(const Importer *importer, const Type *type) {
-    if (type->module != importer->loader->corelib)
-        return false;
-    const char *name = md_type_name(module_metadata(type->module), type->token).name;
-    return strcmp(name, "RawData") == 0 || strcmp(name, "RawArrayData") == 0;
+static bool is_view_of_other_objects(const Type *type) {
+    return type_is_core(type, "System.Runtime.CompilerServices", "RawData") ||
+           type_is_core(type, "System.Runtime.CompilerServices", "RawArrayData");
 }
 
-static IrAlias class_field_alias(const Importer *importer, const Field *field) {
+static IrAlias class_field_alias(const Field *field) {
     if (type_is(field->owner, KNOWN_STRING))
         return field->offset + OBJECT_DATA_OFFSET == OBJECT_LENGTH_OFFSET ? ALIAS_HEADER : ALIAS_ELEMENT;
-    return has_explicit_layout(field->owner) || is_view_of_other_objects(importer, field->owner) ? ALIAS_ANY
-                                                                                                 : ALIAS_FIELD;
+    return has_explicit_layout(field->owner) || is_view_of_other_objects(field->owner) ? ALIAS_ANY : ALIAS_FIELD;
 }
 
 /* A field of a struct that lies in a known place has that place's class. */
@@ -109,7 +100,7 @@ static bool is_instance_by_value(const Importer *importer, const Entry *entry) {
     if (entry->kind != ENTRY_SCALAR)
         return entry_is_struct(entry);
     IrType type = ir_type(importer->function, entry->place.base);
-    return type == IR_INT32 || is_float_type(type);
+    return type == IR_INT32 || ir_type_is_float(type);
 }
 
 static Place instance_place(Importer *importer, Field *field, Entry *instance, bool only_reads) {
@@ -129,7 +120,7 @@ static Place instance_place(Importer *importer, Field *field, Entry *instance, b
         import_push(importer, import_scalar(importer, instance));
         place = import_pop_place(importer);
         bool is_object = ir_type(importer->function, place.base) == IR_REFERENCE;
-        place.alias = is_object && !is_in_struct ? class_field_alias(importer, field) : ALIAS_ANY;
+        place.alias = is_object && !is_in_struct ? class_field_alias(field) : ALIAS_ANY;
     }
     place.offset += (int32_t)field->offset + (is_in_struct ? 0 : OBJECT_DATA_OFFSET);
     return place;

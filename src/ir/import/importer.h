@@ -115,10 +115,6 @@ static inline bool entry_is_struct(const Entry *entry) {
     return entry->kind >= ENTRY_TEMPORARY_STRUCT;
 }
 
-static inline bool is_float_type(IrType type) {
-    return type == IR_FLOAT32 || type == IR_FLOAT64;
-}
-
 /* import.c */
 void import_invalid(Importer *importer, const char *rule);
 void import_fail(Importer *importer, const Error *error);
@@ -229,7 +225,6 @@ void import_enter_module(Importer *importer, Type *type);
 void import_field_access(Importer *importer);
 
 /* casts.c */
-IrValue import_allocate(Importer *importer, Type *type);
 IrValue import_box_value(Importer *importer, Type *type, const Entry *value);
 IrValue import_is_instance_of(Importer *importer, IrValue object, Type *type);
 void import_box(Importer *importer);

@@ -196,8 +196,7 @@ void import_enter_monitor(Importer *importer) {
     if (importer->signature->has_this)
         importer->monitor = import_coerce(importer, function->parameters[0], IR_REFERENCE);
     else
-        importer->monitor = ir_emit(builder, IR_REFERENCE, (IrInstruction){.operation = IR_TYPE_OBJECT, .type = owner},
-                                    IR_OPERANDS(ir_type_value(builder, owner)));
+        importer->monitor = ir_on_type(builder, IR_TYPE_OBJECT, IR_REFERENCE, owner);
     call_monitor(importer, "Enter");
     function->must_keep_frame = true;
 

@@ -70,11 +70,11 @@ IrValue import_coerce(Importer *importer, IrValue value, IrType type) {
     IrType from = ir_type(importer->function, value);
     if (from == type)
         return value;
-    if (is_float_type(from) != is_float_type(type)) {
+    if (ir_type_is_float(from) != ir_type_is_float(type)) {
         import_invalid(importer, "a floating-point value is mixed with one that is not");
         return ir_constant(importer->function, type, 0);
     }
-    if (is_float_type(type))
+    if (ir_type_is_float(type))
         return ir_unary(builder, IR_FLOAT_CONVERT, type, value);
     if (type == IR_INT32)
         return ir_unary(builder, IR_TRUNCATE, type, ir_reinterpret(builder, IR_INT64, value));

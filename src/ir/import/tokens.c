@@ -184,9 +184,7 @@ static void fill_handle(Importer *importer, const Entry *handle, IrValue object)
 }
 
 static void push_type_handle(Importer *importer, Type *type) {
-    IrValue object =
-        ir_emit(&importer->builder, IR_REFERENCE, (IrInstruction){.operation = IR_TYPE_OBJECT, .type = type},
-                IR_OPERANDS(ir_type_value(&importer->builder, type)));
+    IrValue object = ir_on_type(&importer->builder, IR_TYPE_OBJECT, IR_REFERENCE, type);
     import_describe(importer, object, loader_known(importer->loader, KNOWN_RUNTIME_TYPE), true, true);
     Entry entry = {.place.base = object};
     IlInstruction next;

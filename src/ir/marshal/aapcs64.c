@@ -12,8 +12,8 @@ typedef struct Floats {
 
 static Floats floats_of(NativeType type) {
     if (!type.struct_size)
-        return (Floats){type.scalar, placement_is_float(type.scalar)};
-    if (!type.member_count || !placement_is_float(type.members[0].scalar))
+        return (Floats){type.scalar, scalar_is_float(type.scalar)};
+    if (!type.member_count || !scalar_is_float(type.members[0].scalar))
         return (Floats){0};
     Scalar scalar = type.members[0].scalar;
     uint32_t size = scalar_size(scalar), count = type.struct_size / size, filled = 0;

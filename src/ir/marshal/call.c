@@ -5,8 +5,6 @@
 #include "ir/marshal/c_call.h"
 #include "ir/marshal/convert.h"
 
-#define STUB_HELPERS STUB_HELPER("StubHelpers")
-
 /* Arrays have the result's place first. */
 typedef struct Outgoing {
     IrBuilder *builder;
@@ -31,7 +29,7 @@ static bool make_sites(Outgoing *outgoing) {
         if (!is_converted(plan))
             continue;
         if (marshal_inner_layout(&plan->marshalling) && outgoing->cleanup_list == IR_NO_VALUE)
-            outgoing->cleanup_list = emit_cleared_slot(outgoing->builder, TARGET_POINTER_SIZE, 0);
+            outgoing->cleanup_list = stub_cleared_slot(outgoing->builder, TARGET_POINTER_SIZE, 0);
         outgoing->sites[i] = site_for_parameter(outgoing->builder, plan, outgoing->cleanup_list);
         needs_clean_up |= converter_of(&plan->marshalling)->release != NULL;
     }
@@ -122,7 +120,7 @@ static void call_function(const Outgoing *outgoing, IrValue address) {
     if (call->returns_hresult)
         types[0] = (NativeType){.scalar = SCALAR_INT32};
     if (call->returns_hresult && result != SCALAR_NONE) {
-        result_place = emit_cleared_slot(builder, scalar_size(result), 0);
+        result_place = stub_cleared_slot(builder, scalar_size(result), 0);
         types[++count] = (NativeType){.scalar = SCALAR_INT64};
         outgoing->values[count] = ir_reinterpret(builder, IR_INT64, result_place);
     }
@@ -229,8 +227,7 @@ static IrValue bind_import(Stub *stub) {
 static void initialize_owner(Stub *stub) {
     Type *owner = stub->method->owner;
     if (type_has(owner, TRAIT_CLASS_CONSTRUCTOR) && !type_has(owner, TRAIT_BEFORE_FIELD_INIT))
-        ir_emit(&stub->builder, IR_VOID, (IrInstruction){.operation = IR_INITIALIZE, .type = owner},
-                IR_OPERANDS(ir_type_value(&stub->builder, owner)));
+        ir_on_type(&stub->builder, IR_INITIALIZE, IR_VOID, owner);
 }
 
 IrFunction *marshal_import_body(Stub *stub) {

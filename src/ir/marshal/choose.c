@@ -25,15 +25,8 @@ typedef struct Choice {
 
 static bool choose(Choice *choice);
 
-bool marshal_type_is(const Type *type, const char *name_space, const char *name) {
-    if (type->kind != TYPE_NAMED || type->module != type_loader(type)->corelib)
-        return false;
-    MdTypeName own = md_type_name(module_metadata(type->module), type->token);
-    return !strcmp(own.name, name) && !strcmp(own.namespace_name, name_space);
-}
-
 static bool derives_from(const Type *type, const char *name) {
-    while (type && !marshal_type_is(type, INTEROP_NAMESPACE, name))
+    while (type && !type_is_core(type, INTEROP_NAMESPACE, name))
         type = type->parent;
     return type != NULL;
 }
@@ -50,7 +43,7 @@ bool marshal_is_reserved_generic(const Type *type) {
         {.namespace_name = "System.Runtime.Intrinsics", .name = "Vector512`1"},
     };
     for (size_t i = 0; type->argument_count && i < COUNT_OF(reserved); i++)
-        if (marshal_type_is(type, reserved[i].namespace_name, reserved[i].name))
+        if (type_is_core(type, reserved[i].namespace_name, reserved[i].name))
             return true;
     return false;
 }
@@ -261,7 +254,7 @@ static bool choose_class(Choice *choice) {
         return choose_string(choice);
     if (type_is(type, KNOWN_OBJECT))
         return choose_object(choice);
-    if (marshal_type_is(type, "System.Text", "StringBuilder"))
+    if (type_is_core(type, "System.Text", "StringBuilder"))
         return choose_string_builder(choice);
     if (derives_from(type, "SafeHandle"))
         return is_default
@@ -308,9 +301,9 @@ static bool choose_guid(Choice *choice) {
 
 /* The structs that stand for one pointer in a call; else MARSHAL_REFUSED. */
 static MarshalKind wrapper_kind(const Type *type) {
-    if (marshal_type_is(type, INTEROP_NAMESPACE, "HandleRef"))
+    if (type_is_core(type, INTEROP_NAMESPACE, "HandleRef"))
         return MARSHAL_HANDLE_REF;
-    if (marshal_type_is(type, INTEROP_NAMESPACE, "ArrayWithOffset"))
+    if (type_is_core(type, INTEROP_NAMESPACE, "ArrayWithOffset"))
         return MARSHAL_ARRAY_WITH_OFFSET;
     bool is_runtime_handle = type_is(type, KNOWN_RUNTIME_TYPE_HANDLE) || type_is(type, KNOWN_RUNTIME_METHOD_HANDLE) ||
                              type_is(type, KNOWN_RUNTIME_FIELD_HANDLE);
@@ -338,11 +331,11 @@ static bool choose_plain_struct(Choice *choice) {
 
 static bool choose_struct(Choice *choice) {
     Type *type = choice->type;
-    if (marshal_type_is(type, "System", "Decimal"))
+    if (type_is_core(type, "System", "Decimal"))
         return choose_decimal(choice);
-    if (marshal_type_is(type, "System", "Guid"))
+    if (type_is_core(type, "System", "Guid"))
         return choose_guid(choice);
-    if (marshal_type_is(type, "System", "DateTime"))
+    if (type_is_core(type, "System", "DateTime"))
         return allows(choice, UNMANAGED_STRUCT)
                    ? give_scalar(choice, MARSHAL_DATE, SCALAR_FLOAT64)
                    : refuse(choice, MISMATCH("the DateTime class must be paired with Struct"));
@@ -436,7 +429,7 @@ static bool choose_custom(Choice *choice) {
         return refuse(choice, "Custom marshalers are only allowed on classes, strings, arrays, and boxed value types.");
     Bytes cookie = choice->asked.cookie;
     give_pointer(choice, MARSHAL_CUSTOM);
-    choice->out->cookie = arena_format(choice->planner->arena, "%.*s", (int)cookie.size, (const char *)cookie.data);
+    choice->out->cookie = arena_substring(choice->planner->arena, cookie.data, cookie.size);
     choice->out->marshaler = find_marshaler(choice);
     return choice->out->marshaler != NULL;
 }

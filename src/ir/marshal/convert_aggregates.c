@@ -98,8 +98,7 @@ static IrValue new_object(const Site *site) {
     Type *type = site->marshalling->managed;
     ir_check(site->builder, IR_NOT_EQUAL, int64_of(site, type_has(type, TRAIT_ABSTRACT)), int64_of(site, false),
              FAULT_NULL_REFERENCE);
-    IrValue object = ir_emit(site->builder, IR_REFERENCE, (IrInstruction){.operation = IR_NEW, .type = type},
-                             IR_OPERANDS(ir_type_value(site->builder, type)));
+    IrValue object = ir_on_type(site->builder, IR_NEW, IR_REFERENCE, type);
     site_store_managed(site, object);
     return object;
 }
@@ -138,20 +137,19 @@ static void make_class_object(const Site *site) {
 }
 
 static void class_to_native(const Site *site) {
-    CORE_CALL(site->builder, STUB_HELPER("StubHelpers"), "FmtClassUpdateNativeInternal", NULL, site_load_managed(site),
+    CORE_CALL(site->builder, STUB_HELPERS, "FmtClassUpdateNativeInternal", NULL, site_load_managed(site),
               site_load_native(site), site->cleanup_list);
 }
 
 static void class_to_managed(const Site *site) {
-    CORE_CALL(site->builder, STUB_HELPER("StubHelpers"), "FmtClassUpdateCLRInternal", NULL, site_load_managed(site),
+    CORE_CALL(site->builder, STUB_HELPERS, "FmtClassUpdateCLRInternal", NULL, site_load_managed(site),
               site_load_native(site));
 }
 
 static void release_class(const Site *site) {
     IrValue object = ir_load(site->builder, SCALAR_REFERENCE, site->state, 0, ALIAS_ANY);
     IrBlock *end = emit_if_not_zero(site->builder, object);
-    CORE_CALL(site->builder, STUB_HELPER("StubHelpers"), "LayoutDestroyNativeInternal", NULL, object,
-              site_load_native(site));
+    CORE_CALL(site->builder, STUB_HELPERS, "LayoutDestroyNativeInternal", NULL, object, site_load_native(site));
     emit_end_if(site->builder, end);
     site_free(site);
 }

@@ -1,7 +1,6 @@
 /* Objects that native code knows by one word: delegates, handles, and whatever a marshaler makes of the rest. */
 #include "ir/marshal/convert.h"
 
-#define STUB_HELPERS STUB_HELPER("StubHelpers")
 #define AS_ANY STUB_HELPER("AsAnyMarshaler")
 
 static Type *core_type(Loader *loader, const char *name) {
@@ -46,8 +45,7 @@ static void delegate_to_managed(const Site *site) {
     IrValue function = site_load_native(site);
     site_store_managed(site, stub_zero(builder, type));
     IrBlock *end = emit_if_not_zero(builder, function);
-    IrValue type_object = ir_emit(builder, IR_REFERENCE, (IrInstruction){.operation = IR_TYPE_OBJECT, .type = type},
-                                  IR_OPERANDS(ir_type_value(builder, type)));
+    IrValue type_object = ir_on_type(builder, IR_TYPE_OBJECT, IR_REFERENCE, type);
     site_store_managed(site, CORE_CALL(builder, MARSHAL_API, "GetDelegateForFunctionPointerInternal",
                                        "IntPtr,RuntimeType", function, type_object));
     emit_end_if(builder, end);
@@ -240,8 +238,7 @@ static IrValue factory_entry(IrBuilder *builder, Type *marshaler) {
         Error ignored;
         Method *method = type_find_method(type, "GetInstance", "String");
         const Signature *signature = method && !method->argument_count ? method_signature(method, &ignored) : NULL;
-        if (signature && !signature->has_this &&
-            marshal_type_is(signature->result, INTEROP_NAMESPACE, "ICustomMarshaler"))
+        if (signature && !signature->has_this && type_is_core(signature->result, INTEROP_NAMESPACE, "ICustomMarshaler"))
             return ir_materialize(builder, (IrHandle){.kind = HANDLE_ENTRY, .method = method});
     }
     return ir_int64(builder->function, 0);

@@ -20,10 +20,6 @@ typedef struct Placement {
     PlacedList integers, floats, stack;
 } Placement;
 
-static inline bool placement_is_float(Scalar scalar) {
-    return scalar == SCALAR_FLOAT32 || scalar == SCALAR_FLOAT64;
-}
-
 /* Small integers travel as 32 bits, since C does not promise to extend them. */
 static inline Scalar placement_widened(Scalar scalar) {
     return scalar_size(scalar) < sizeof(int32_t) ? SCALAR_INT32 : scalar;

@@ -109,8 +109,6 @@ typedef struct MarshalRequest {
 MUST_USE bool marshal_choose(Planner *planner, const MarshalRequest *request, Type *type, Marshalling *out,
                              Error *error);
 Marshalling marshal_as_blittable(Type *type);
-/* Whether it is the CoreLib type of that name, or an instantiation of it. */
-bool marshal_type_is(const Type *type, const char *name_space, const char *name);
 /* The generic structs that may not be parameters or results, however they lie in memory. */
 bool marshal_is_reserved_generic(const Type *type);
 extern const char marshal_generic_refusal[], marshal_automatic_layout_refusal[], marshal_combination_refusal[];

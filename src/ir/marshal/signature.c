@@ -50,7 +50,7 @@ NativeCall marshal_declared_delegate(Method *invoke, const Signature *signature)
 }
 
 static bool disables_marshalling(Module *module) {
-    return md_find_attribute(module_metadata(module), md_token(MD_TABLE_ASSEMBLY, 1), "System.Runtime.CompilerServices",
+    return md_find_attribute(module_metadata(module), MD_THIS_ASSEMBLY, "System.Runtime.CompilerServices",
                              "DisableRuntimeMarshallingAttribute");
 }
 
@@ -84,7 +84,7 @@ static bool contains_struct(Type *type, bool (*test)(const Type *type)) {
 }
 
 static bool is_wide_integer(const Type *type) {
-    return marshal_type_is(type, "System", "Int128") || marshal_type_is(type, "System", "UInt128");
+    return type_is_core(type, "System", "Int128") || type_is_core(type, "System", "UInt128");
 }
 
 static bool lacks_layout(const Type *type) {

@@ -12,7 +12,7 @@ typedef struct Classification {
 } Classification;
 
 static WordClass class_of(Scalar scalar) {
-    return placement_is_float(scalar) ? CLASS_FLOAT : CLASS_INTEGER;
+    return scalar_is_float(scalar) ? CLASS_FLOAT : CLASS_INTEGER;
 }
 
 /* As in CoreCLR, a word of padding after the last member has that member's class. */

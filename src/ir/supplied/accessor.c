@@ -57,7 +57,7 @@ static bool read_attribute(Accessor *accessor, MdToken attribute) {
         md_find_named_argument(reader, "Name", &argument) ? md_read_attribute_string(&argument.value) : (Bytes){0};
     bool is_constructor = accessor->kind == ACCESSOR_CONSTRUCTOR;
     if (name.data)
-        accessor->name = arena_format(&accessor->stub->builder.function->arena, "%.*s", (int)name.size, name.data);
+        accessor->name = arena_substring(&accessor->stub->builder.function->arena, name.data, name.size);
     else
         accessor->name = is_constructor ? ".ctor" : method_name(method);
     bool is_valid = !reader.failed && accessor->kind <= ACCESSOR_STATIC_FIELD && !(is_constructor && name.data);
@@ -116,8 +116,7 @@ static void check_arguments(Accessor *accessor) {
     for (uint32_t i = ignores_first; i < accessor->parameter_count; i++) {
         Type *type = accessor->types[1 + i];
         if (type != accessor->stub->signature->parameters.items[i] && type->scalar == SCALAR_REFERENCE)
-            ir_emit(builder, IR_VOID, (IrInstruction){.operation = IR_CHECK_CAST, .type = type},
-                    IR_OPERANDS(accessor->stub->arguments[i], ir_type_value(builder, type)));
+            ir_on_object(builder, IR_CHECK_CAST, IR_VOID, accessor->stub->arguments[i], type);
     }
 }
 
@@ -134,14 +133,12 @@ static IrValue checked_instance(Accessor *accessor) {
 
 static IrValue static_field_address(IrBuilder *builder, const Field *field) {
     Type *owner = field->owner;
-    IrInstruction on_owner = {.operation = IR_INITIALIZE, .type = owner};
     if (type_has(owner, TRAIT_CLASS_CONSTRUCTOR))
-        ir_emit(builder, IR_VOID, on_owner, IR_OPERANDS(ir_type_value(builder, owner)));
+        ir_on_type(builder, IR_INITIALIZE, IR_VOID, owner);
     if (field->storage == FIELD_DATA)
         return ir_materialize(builder, (IrHandle){.kind = HANDLE_FIELD_DATA, .field = (Field *)field});
-    on_owner.operation = IR_THREAD_STATICS;
     IrValue base = field->storage == FIELD_THREAD_STATIC
-                       ? ir_emit(builder, IR_BYREF, on_owner, IR_OPERANDS(ir_type_value(builder, owner)))
+                       ? ir_on_type(builder, IR_THREAD_STATICS, IR_BYREF, owner)
                        : ir_materialize(builder, (IrHandle){.kind = HANDLE_STATICS, .type = owner});
     return ir_offset(builder, base, field->offset);
 }

@@ -65,10 +65,6 @@ static inline bool scalar_is_integer(Scalar scalar) {
     return scalar >= SCALAR_INT8 && scalar <= SCALAR_INT64;
 }
 
-static inline bool scalar_is_float(Scalar scalar) {
-    return scalar == SCALAR_FLOAT32 || scalar == SCALAR_FLOAT64;
-}
-
 /* Of an integer type or an enum. */
 bool intrinsic_is_signed(const Type *type);
 /* Gives the variant as an IR_INT32, or nothing for a method with no result. */

@@ -102,7 +102,7 @@ static const Intrinsic *find_feature_switch(const IrEnvironment *environment, Me
     static const char prefix[] = "get_";
     if (!(method->attributes & MD_METHOD_SPECIAL_NAME) || signature->has_this || signature->parameters.count ||
         !type_is(signature->result, KNOWN_BOOLEAN) || !environment->find_setting ||
-        strncmp(method_name(method), prefix, strlen(prefix)) != 0)
+        !starts_with(method_name(method), prefix))
         return NULL;
     const MdImage *image = module_metadata(method_module(method));
     MdToken property = find_property(image, method->owner->token, method_name(method) + strlen(prefix));

@@ -29,18 +29,15 @@ static bool size_of(Expansion *expansion) {
     return intrinsic_give_int32(expansion, (int32_t)type_argument(expansion)->value_size);
 }
 
-/* CoreLib widens a Vector3 by storing it over a vector that it has not initialised. In a loop, the last lane would
- * keep its value, and make each turn wait for the one before. Anywhere else the variable may hold a value that is
- * still wanted, as the call does nothing. */
-static bool skip_initialization(Expansion *expansion) {
-    Type *type = type_argument(expansion);
-    IrValue address = intrinsic_argument(expansion, 0);
-    Method *caller = expansion->function->method;
-    if (type_has(type, TRAIT_MACHINE_VECTOR) && method_module(caller) == type->module &&
-        !strcmp(method_name(caller), "AsVector128Unsafe") && ir_value(expansion->function, address)->kind == VALUE_SLOT)
-        ir_emit(expansion->builder, IR_VOID, (IrInstruction){.operation = IR_CLEAR, .type = type},
-                IR_OPERANDS(address));
-    return intrinsic_give(expansion, IR_NO_VALUE);
+/* CoreLib stores a Vector2 or a Vector3 over a vector that it has not initialised. In a loop, the other lanes would
+ * keep their values, and make each turn wait for the one before. */
+static bool widen_with_zeros(Expansion *expansion) {
+    Type *type = expansion->signature->result;
+    IrValue slot = ir_slot_for(expansion->function, type);
+    ir_emit(expansion->builder, IR_VOID, (IrInstruction){.operation = IR_CLEAR, .type = type}, IR_OPERANDS(slot));
+    ir_store_value(expansion->builder, intrinsic_parameter(expansion, 0), slot, 0, intrinsic_argument(expansion, 0),
+                   ALIAS_ANY);
+    return intrinsic_give(expansion, slot);
 }
 
 static bool null_byref(Expansion *expansion) {
@@ -134,8 +131,7 @@ static bool unbox(Expansion *expansion) {
     IrBuilder *builder = expansion->builder;
     Type *type = type_argument(expansion);
     IrValue box = checked_address(expansion, 0);
-    ir_emit(builder, IR_VOID, (IrInstruction){.operation = IR_CHECK_UNBOX, .type = type},
-            IR_OPERANDS(box, ir_type_value(builder, type)));
+    ir_on_object(builder, IR_CHECK_UNBOX, IR_VOID, box, type);
     return intrinsic_give(expansion, stub_not_null(builder, ir_offset(builder, box, OBJECT_DATA_OFFSET)));
 }
 
@@ -288,7 +284,7 @@ const IntrinsicClass intrinsics_of_memory[] = {
         {"NullRef", null_byref, 0},
         {"IsNullRef", is_null_byref, 0},
         {"SizeOf", size_of, 0},
-        {"SkipInit", skip_initialization, 0},
+        {"SkipInit", intrinsic_constant, 0},
         {"BitCast", bit_cast, 0},
         {"Read", read_value, 0},
         {"ReadUnaligned", read_value, IR_UNALIGNED},
@@ -320,6 +316,7 @@ const IntrinsicClass intrinsics_of_memory[] = {
         {"SingleToUInt32Bits", bit_cast, 0},
         {"Int32BitsToSingle", bit_cast, 0},
         {"UInt32BitsToSingle", bit_cast, 0}),
+    INTRINSIC_CLASS("System.Runtime.Intrinsics", "Vector128", {"AsVector128Unsafe", widen_with_zeros, 0}),
     INTRINSIC_CLASS("System", "GC", {"KeepAlive", keep_alive, 0}),
     INTRINSIC_CLASS("System.Runtime.InteropServices", "MemoryMarshal",
         {"GetArrayDataReference", vector_data, ARRAY_DATA_OFFSET}),

@@ -105,13 +105,6 @@ static bool enum_underlying_type(Expansion *expansion) {
     return type && type_has(type, TRAIT_ENUM) && give_type(expansion, type_enum_underlying(type));
 }
 
-static bool is_core_type(Type *type, const char *name_space, const char *name) {
-    if (type->kind != TYPE_NAMED || type->module != type_loader(type)->corelib)
-        return false;
-    MdTypeName own = md_type_name(module_metadata(type->module), type->token);
-    return !strcmp(own.name, name) && !strcmp(own.namespace_name, name_space);
-}
-
 static bool type_code(Expansion *expansion) {
     /* In the order of System.TypeCode. */
     static const char *const names[] = {"",       "Object",  "DBNull",   "Boolean", "Char",  "SByte",  "Byte",
@@ -122,7 +115,7 @@ static bool type_code(Expansion *expansion) {
     if (!type || type->kind == TYPE_PLACEHOLDER)
         return false;
     for (size_t code = 0; code < COUNT_OF(names); code++) {
-        if (is_core_type(type_enum_underlying(type), "System", names[code]))
+        if (type_is_core(type_enum_underlying(type), "System", names[code]))
             return intrinsic_give_int32(expansion, (int32_t)code);
     }
     return intrinsic_give_int32(expansion, CODE_OF_OBJECT);
@@ -146,7 +139,7 @@ static bool holds_references(Expansion *expansion) {
 static bool is_bitwise_equatable(Expansion *expansion) {
     Type *type = expansion->method->arguments[0];
     return intrinsic_give_int32(expansion,
-                                scalar_is_integer(type->scalar) || is_core_type(type, "System.Text", "Rune"));
+                                scalar_is_integer(type->scalar) || type_is_core(type, "System.Text", "Rune"));
 }
 
 // clang-format off

@@ -57,23 +57,15 @@ int32_t stub_field_offset(Type *owner, const char *name) {
     return (int32_t)field->offset + (type_has(owner, TRAIT_VALUE_TYPE) ? 0 : OBJECT_DATA_OFFSET);
 }
 
-static IrValue new_object(IrBuilder *builder, Type *type) {
-    IrValue object = ir_emit(builder, IR_REFERENCE, (IrInstruction){.operation = IR_NEW, .type = type},
-                             IR_OPERANDS(ir_type_value(builder, type)));
-    ir_value(builder->function, object)->static_type = type;
-    ir_value(builder->function, object)->is_exact = true;
-    return stub_not_null(builder, object);
-}
-
-static IrValue cleared_slot(IrBuilder *builder, Type *type) {
-    IrValue slot = ir_slot_for(builder->function, type);
+IrValue stub_cleared_slot(IrBuilder *builder, uint32_t size, uint32_t alignment) {
+    IrValue slot = ir_slot(builder->function, size, alignment);
     IrInstruction clear = {.operation = IR_CLEAR, .offset = (int32_t)ir_value(builder->function, slot)->slot.size};
     ir_insert(builder, clear, IR_OPERANDS(slot));
     return slot;
 }
 
 IrValue stub_zero(IrBuilder *builder, Type *type) {
-    return type_is_struct(type) ? cleared_slot(builder, type)
+    return type_is_struct(type) ? stub_cleared_slot(builder, type->value_size, type->alignment)
                                 : ir_constant(builder->function, ir_type_of_scalar(type->scalar), 0);
 }
 
@@ -86,7 +78,8 @@ IrValue stub_construct(IrBuilder *builder, Method *constructor, const IrValue *a
     Type *type = constructor->owner;
     bool is_value_type = type_has(type, TRAIT_VALUE_TYPE);
     IrValue *passed = ARENA_ARRAY(&builder->function->arena, IrValue, count + 1);
-    passed[0] = is_value_type ? cleared_slot(builder, type) : new_object(builder, type);
+    passed[0] =
+        is_value_type ? stub_cleared_slot(builder, type->value_size, type->alignment) : ir_new_object(builder, type);
     for (uint32_t i = 0; i < count; i++)
         passed[1 + i] = arguments[i];
     ir_call_direct(builder, constructor, passed, 0);

@@ -26,6 +26,7 @@ IrFunction *stub_throw_unimplemented(Stub *stub);
 Method *stub_core_method(Loader *loader, const char *type, const char *name, const char *parameters);
 int32_t stub_field_offset(Type *owner, const char *name); /* from the object, or from the start of a struct */
 
+IrValue stub_cleared_slot(IrBuilder *builder, uint32_t size, uint32_t alignment);
 /* The default value of a value type. */
 IrValue stub_zero(IrBuilder *builder, Type *type);
 /* What `newobj` does. `arguments` has no `this`. */

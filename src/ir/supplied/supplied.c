@@ -59,8 +59,7 @@ static bool is_qcall(Method *method) {
     if (!(method->attributes & MD_METHOD_PINVOKE) || module != module->loader->corelib)
         return false;
     const MdImage *image = module_metadata(module);
-    MdToken library = md_get(image, md_impl_map(image, method->token), MD_IMPL_MAP_IMPORT_SCOPE);
-    return !strcmp(md_get_string(image, library, MD_MODULE_REF_NAME), "QCall");
+    return !strcmp(md_import(image, md_impl_map(image, method->token)).library, "QCall");
 }
 
 static IrFunction *variant_body(const IrEnvironment *environment, Method *method, const Signature *signature) {

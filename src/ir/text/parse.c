@@ -101,7 +101,7 @@ static const Shape *parse_shape(Scanner *scanner) {
 
 static IrValue parse_constant(Parser *parser, IrType type) {
     Scanner *scanner = &parser->scanner;
-    if ((type != IR_FLOAT32 && type != IR_FLOAT64) || scan_accept(scanner, "#"))
+    if (!ir_type_is_float(type) || scan_accept(scanner, "#"))
         return ir_constant(parser->function, type, (uint64_t)scan_integer(scanner));
     char *end;
     double value = strtod(scanner->next, &end);

@@ -163,7 +163,7 @@ static void print_constant(Text *text, const IrValueInfo *info) {
     }
     print_word(text, &ir_type_words, info->type);
     text_append_char(text, '(');
-    if (info->type == IR_FLOAT32 || info->type == IR_FLOAT64)
+    if (ir_type_is_float(info->type))
         print_float(text, info);
     else
         text_format(text, "%" PRId64, (int64_t)info->bits);

@@ -132,9 +132,7 @@ const char *scan_name(Scanner *scanner) {
         scan_fail(scanner, "a name");
     while (ir_is_word_character(*scanner->next))
         text_append_char(&text, *scanner->next++);
-    const char *name = arena_string(scanner->arena, text_string(&text));
-    text_free(&text);
-    return name;
+    return text_move_to(scanner->arena, &text);
 }
 
 Bytes scan_string(Scanner *scanner) {
@@ -179,7 +177,7 @@ static Type *scan_named_type(Scanner *scanner, Module *module) {
     if (scanner->has_failed)
         return NULL;
     const char *dot = strrchr(full_name, '.');
-    const char *name_space = dot ? arena_format(scanner->arena, "%.*s", (int)(dot - full_name), full_name) : "";
+    const char *name_space = dot ? arena_substring(scanner->arena, full_name, (size_t)(dot - full_name)) : "";
     Type *type = checked(scanner, module_find_type(module, name_space, dot ? dot + 1 : full_name, scanner->error));
     while (scan_accept(scanner, "/"))
         type = scan_nested_type(scanner, type);

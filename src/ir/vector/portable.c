@@ -290,10 +290,6 @@ static bool takes_only_vectors(const Signature *signature) {
     return is_vector_or_plain(signature->result) && vector_subject(signature).size;
 }
 
-static bool starts_with(const char *text, const char *prefix) {
-    return !strncmp(text, prefix, strlen(prefix));
-}
-
 static bool is_class_of_vector_methods(const Target *target, MdTypeName owner) {
     if (!strcmp(owner.name, "Vector"))
         return !strcmp(owner.namespace_name, "System.Numerics");

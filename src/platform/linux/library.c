@@ -1,4 +1,5 @@
 #include "platform/library.h"
+#include "platform/unix/descriptor.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -7,16 +8,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-static bool write_all(int file, Bytes bytes) {
-    for (size_t done = 0; done < bytes.size;) {
-        ssize_t written = write(file, bytes.data + done, bytes.size - done);
-        if (written < 0 && errno != EINTR)
-            return false;
-        done += written < 0 ? 0 : (size_t)written;
-    }
-    return true;
-}
 
 /* The file stays open: the dynamic linker knows a library by its path, so no other may get the same number. */
 void *library_open_bytes(const char *name, Bytes bytes, Text *reason) {
@@ -46,7 +37,7 @@ const char *library_own_path(Arena *arena) {
         uintptr_t start = strtoumax(line, &rest, 16), end = strtoumax(rest + 1, &rest, 16);
         rest = strchr(rest, '/');
         if (rest && (uintptr_t)library_own_path - start < end - start)
-            path = arena_format(arena, "%.*s", (int)strcspn(rest, "\n"), rest);
+            path = arena_substring(arena, rest, strcspn(rest, "\n"));
     }
     free(line);
     if (maps)

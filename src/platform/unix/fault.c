@@ -1,4 +1,6 @@
 #include "platform/fault.h"
+#include "platform/unix/descriptor.h"
+#include "support/text.h"
 
 #include CPU_SIGNAL_STATE_HEADER
 
@@ -59,15 +61,7 @@ void fault_remove_spare_stack(void) {
 }
 
 void fault_write(const char *text) {
-    for (size_t left = strlen(text); left;) {
-        ssize_t written = write(STDERR_FILENO, text, left);
-        if (written < 0 && errno == EINTR)
-            continue;
-        if (written <= 0)
-            return;
-        text += written;
-        left -= written;
-    }
+    write_all(STDERR_FILENO, string_bytes(text));
 }
 
 void fault_abort(void) {

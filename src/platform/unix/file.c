@@ -1,4 +1,6 @@
 #include "platform/file.h"
+#include "platform/unix/descriptor.h"
+#include "support/text.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -76,16 +78,6 @@ void file_unmap(Bytes bytes) {
         munmap((void *)bytes.data, bytes.size);
 }
 
-static bool write_all(int descriptor, Bytes content) {
-    for (size_t done = 0; done < content.size;) {
-        ssize_t written = write(descriptor, content.data + done, content.size - done);
-        if (written < 0 && errno != EINTR)
-            return false;
-        done += (size_t)MAX(written, 0);
-    }
-    return true;
-}
-
 static bool write_new_file(const char *path, Bytes content, mode_t permissions) {
     int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, permissions);
     if (descriptor < 0)
@@ -154,10 +146,6 @@ bool file_make_directories(const char *path, Error *error) {
            failed(error, "make the folder", path);
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 Names file_list(Arena *arena, const char *directory) {
     Names names = {0};
     DIR *stream = opendir(directory);
@@ -168,8 +156,7 @@ Names file_list(Arena *arena, const char *directory) {
             ARRAY_PUSH(arena, &names, arena_string(arena, entry->d_name));
     }
     closedir(stream);
-    if (names.count)
-        qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
+    ARRAY_SORT(&names, compare_strings);
     return names;
 }
 

@@ -1,6 +1,7 @@
 #include "platform/temporary.h"
 
 #include "platform/file.h"
+#include "support/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -61,7 +62,7 @@ static void remove_marked(const char *folder, const char *mark) {
     Arena arena = {0};
     Names names = file_list(&arena, folder);
     ARRAY_EACH (name, &names)
-        if (**name == '.' && !strncmp(*name + 1, mark, strlen(mark)))
+        if (**name == '.' && starts_with(*name + 1, mark))
             file_remove(path_join(&arena, folder, *name));
     arena_free(&arena);
 }
@@ -104,7 +105,7 @@ bool temporary_start_watch(Error *error) {
     Arena *arena = &watch.arena;
     Names names = file_list(arena, system_folder());
     ARRAY_EACH (name, &names)
-        if (!strncmp(*name, WATCH_PREFIX, strlen(WATCH_PREFIX)))
+        if (starts_with(*name, WATCH_PREFIX))
             clean_if_abandoned(arena, path_join(arena, system_folder(), *name));
     if (!(watch.folder = make_folder(arena, system_folder(), WATCH_PREFIX, error)))
         return false;

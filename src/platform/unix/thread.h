@@ -5,8 +5,6 @@
 
 #include <signal.h>
 
-enum { NANOSECONDS_PER_SECOND = 1000000000 };
-
 /* See thread_enlarge_stacks. */
 extern uint32_t thread_stack_factor;
 size_t thread_enlarged(size_t size);

@@ -3,6 +3,7 @@
 
 #include "platform/system.h"
 #include "platform/windows/win32.h"
+#include "support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -119,10 +120,6 @@ bool file_make_directories(const char *path, Error *error) {
            failed(error, "make the folder", path);
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 Names file_list(Arena *arena, const char *directory) {
     Names names = {0};
     WIN32_FIND_DATAW entry;
@@ -135,17 +132,16 @@ Names file_list(Arena *arena, const char *directory) {
             ARRAY_PUSH(arena, &names, name);
     } while (FindNextFileW(search, &entry));
     FindClose(search);
-    if (names.count)
-        qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
+    ARRAY_SORT(&names, compare_strings);
     return names;
 }
 
 /* The system answers in the form for long paths, which programs do not expect to see. */
 static const char *plain_form(char *path) {
     static const char shared[] = "\\\\?\\UNC\\", local[] = "\\\\?\\";
-    if (strncmp(path, shared, strlen(shared)) == 0)
+    if (starts_with(path, shared))
         return memset(path + strlen(shared) - 2, '\\', 1);
-    return strncmp(path, local, strlen(local)) == 0 && path[strlen(local) + 1] == ':' ? path + strlen(local) : path;
+    return starts_with(path, local) && path[strlen(local) + 1] == ':' ? path + strlen(local) : path;
 }
 
 const char *path_resolve(Arena *arena, const char *path) {

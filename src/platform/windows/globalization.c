@@ -3,6 +3,7 @@
 #include "platform/library.h"
 
 #include "platform/thread.h"
+#include "support/hash.h"
 
 #include <string.h>
 
@@ -31,7 +32,7 @@ int __GSHandlerCheck(void) {
 
 /* Before any of the shim has run. The time and the stack's place differ with each run; the top 16 bits stay zero. */
 static void choose_cookie(void) {
-    uintptr_t none = 0, cookie = (clock_now() * 0x9E3779B97F4A7C15U ^ (uintptr_t)&none) >> 16 | 1;
+    uintptr_t none = 0, cookie = (hash_spread(clock_now(), 64) ^ (uintptr_t)&none) >> 16 | 1;
     __atomic_compare_exchange_n(&__security_cookie, &none, cookie, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
 }
 

@@ -7,10 +7,11 @@
 
 #include "platform/thread.h"
 #include "platform/windows/context.h"
+#include "support/hash.h"
 
 #include <stdlib.h>
 
-enum { BUCKET_COUNT = 256, SPIN_COUNT = 64, NANOSECONDS_PER_MILLISECOND = 1000000 };
+enum { BUCKET_BITS = 8, BUCKET_COUNT = 1 << BUCKET_BITS, SPIN_COUNT = 64 };
 
 typedef struct Thread {
     struct Thread *next;
@@ -40,7 +41,7 @@ static void back_off(uint32_t attempt) {
 }
 
 static Bucket *enter_table(const uint32_t *word) {
-    Bucket *bucket = &buckets[(uintptr_t)word * 0x9E3779B97F4A7C15U >> 56];
+    Bucket *bucket = &buckets[hash_spread((uintptr_t)word, BUCKET_BITS)];
     self.is_in_table = true;
     for (uint32_t attempt = 0; __atomic_exchange_n(&bucket->is_locked, true, __ATOMIC_SEQ_CST); attempt++)
         back_off(attempt);

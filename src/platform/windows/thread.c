@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { NANOSECONDS_PER_SECOND = 1000000000, DEFAULT_STACK_SIZE = 8 << 20 };
+enum { DEFAULT_STACK_SIZE = 8 << 20 };
 
 static uint32_t stack_factor = 1;
 static void (*exit_function)(void *argument);

@@ -24,9 +24,7 @@ WCHAR *win32_widen(Arena *arena, const char *text) {
 char *win32_narrow(Arena *arena, const WCHAR *text) {
     Text utf8 = {0};
     text_append_utf16(&utf8, text, wcslen(text));
-    char *narrow = arena_string(arena, text_string(&utf8));
-    text_free(&utf8);
-    return narrow;
+    return text_move_to(arena, &utf8);
 }
 
 const WCHAR *win32_path(Arena *arena, const char *path) {

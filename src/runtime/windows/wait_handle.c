@@ -1,5 +1,5 @@
 /* Managed code can wait only for kernel objects here, so an event of the runtime's own gets one that follows it. */
-#include "runtime/wait_handle.h"
+#include "runtime/threads/wait_handle.h"
 
 #include "platform/lock.h"
 #include "platform/windows/handles.h"

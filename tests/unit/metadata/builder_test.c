@@ -88,7 +88,7 @@ static void writes_numbers_as_they_are_read(UNUSED void **state) {
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         md_write_compressed(&text, numbers[i]);
     assert_int_equal(text.size, 14);
-    MdReader reader = md_reader(md_written(&text));
+    MdReader reader = md_reader(text_bytes(&text));
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         assert_int_equal(md_read_compressed(&reader), numbers[i]);
     text_free(&text);

@@ -49,7 +49,7 @@ static void stripping_drops_only_native_code(void **state) {
     const MdImage *image = *state;
     Text file = {0};
     md_strip(image, &file);
-    MdImage *stripped = look_up_open((Bytes){(const uint8_t *)file.data, file.size});
+    MdImage *stripped = look_up_open(text_bytes(&file));
     assert_true(md_headers(image)->is_ready_to_run);
     assert_false(md_headers(stripped)->is_ready_to_run);
     assert_true(file.size < md_file_bytes(image).size / 2);

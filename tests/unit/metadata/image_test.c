@@ -181,7 +181,7 @@ static int open_stripped(void **state) {
     open_original(state);
     md_strip(*state, &stripped);
     md_close(*state);
-    *state = look_up_open((Bytes){(const uint8_t *)stripped.data, stripped.size});
+    *state = look_up_open(text_bytes(&stripped));
     return 0;
 }
 

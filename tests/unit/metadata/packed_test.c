@@ -14,8 +14,8 @@ static Text file;
 
 static Text pack(const PackedRange *stored, size_t count) {
     Text compressed = {0}, packed = {0};
-    pack_compress(md_written(&file), CHUNK_SHIFT, PACK_QUICKLY, &compressed);
-    pack_store(md_written(&compressed), md_written(&file), stored, count, &packed);
+    pack_compress(text_bytes(&file), CHUNK_SHIFT, PACK_QUICKLY, &compressed);
+    pack_store(text_bytes(&compressed), text_bytes(&file), stored, count, &packed);
     text_free(&compressed);
     return packed;
 }
@@ -23,10 +23,10 @@ static Text pack(const PackedRange *stored, size_t count) {
 static void inflates_only_what_is_read(UNUSED void **state) {
     const PackedRange stored = {2 * CHUNK_SIZE + 1, CHUNK_SIZE};
     Text bytes = pack(&stored, 1);
-    Packed *packed = packed_open(md_written(&bytes).data);
+    Packed *packed = packed_open(text_bytes(&bytes).data);
     uint64_t before = packed_inflated_bytes();
     const uint8_t *in_place = packed_read(packed, stored.offset, stored.size);
-    assert_ptr_equal(in_place, bytes.data + pack_stored_offset(md_written(&bytes), stored.offset));
+    assert_ptr_equal(in_place, bytes.data + pack_stored_offset(text_bytes(&bytes), stored.offset));
     assert_int_equal(packed_inflated_bytes(), before);
 
     assert_memory_equal(packed_read(packed, 4 * CHUNK_SIZE - 1, 2), file.data + 4 * CHUNK_SIZE - 1, 2);
@@ -45,7 +45,7 @@ static bool is_same(Bytes a, Bytes b) {
 static void *compare_with_file(void *argument) {
     const MdImage *packed = argument;
     Error error;
-    MdImage *plain = md_open(md_written(&file), &error);
+    MdImage *plain = md_open(text_bytes(&file), &error);
     bool is_equal = true;
     MD_EACH (method, md_all_rows(plain, MD_TABLE_METHOD_DEF)) {
         MdBody a, b;
@@ -73,7 +73,7 @@ static void threads_read_the_same_assembly(UNUSED void **state) {
         stored[i] = (PackedRange){i * 3 * CHUNK_SIZE, 1 + i % 2 * CHUNK_SIZE};
     Text bytes = pack(stored, count);
     Error error;
-    MdImage *image = md_open_packed(md_written(&bytes).data, &error);
+    MdImage *image = md_open_packed(text_bytes(&bytes).data, &error);
     assert_non_null(image);
     pthread_t threads[THREAD_COUNT];
     for (size_t i = 0; i < THREAD_COUNT; i++)

@@ -21,7 +21,7 @@ static void read_columns(const MdImage *image, MdToken token) {
         if (!md_get(image, token, column))
             continue;
         const char *string = md_get_string(image, token, column);
-        assert_inside(image, (Bytes){(const uint8_t *)string, strlen(string)});
+        assert_inside(image, string_bytes(string));
         Bytes blob = md_get_blob(image, token, column);
         assert_inside(image, blob);
         MdReader reader = md_reader(blob);

@@ -1,6 +1,7 @@
 #include "common/fixtures.h"
 #include "platform/file.h"
 #include "platform/memory.h"
+#include "support/text.h"
 
 #include <sched.h>
 #include <string.h>
@@ -28,7 +29,7 @@ static void put(const char *name, const char *text) {
     Error error;
     const char *path = path_join(&arena, limits_root, name);
     assert_true(file_make_directories(path_directory(&arena, path), &error));
-    assert_true(file_write(path, (Bytes){(const uint8_t *)text, strlen(text)}, FILE_PLAIN, &error));
+    assert_true(file_write(path, string_bytes(text), FILE_PLAIN, &error));
 }
 
 static void version_2_inherits_the_lowest_limit(UNUSED void **state) {

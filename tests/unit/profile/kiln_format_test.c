@@ -1,5 +1,5 @@
 /* kiln's own format, which every later release must go on reading. */
-#include "profile/kiln_format.h"
+#include "profile/formats/kiln_format.h"
 
 #include "metadata/writer.h"
 #include "profile/sample.h"
@@ -74,7 +74,7 @@ static void an_unknown_section_is_skipped(void **state UNUSED) {
     md_write_bytes(&file, version_1());
     text_append(&file, "\x63\x03xyz");
     seal((uint8_t *)file.data, file.size);
-    assert_holds_the_sample(md_written(&file));
+    assert_holds_the_sample(text_bytes(&file));
     text_free(&file);
 }
 
@@ -84,7 +84,7 @@ static void a_newer_version_is_named(void **state UNUSED) {
     file.data[8] = 99;
     Profile profile = {0};
     Error error;
-    assert_false(profile_read_kiln_format(&profile, md_written(&file), &error));
+    assert_false(profile_read_kiln_format(&profile, text_bytes(&file), &error));
     assert_non_null(strstr(error.message, "at offset 8: version 99 of the format needs a newer kiln"));
     text_free(&file);
 }

@@ -4,7 +4,7 @@
 #include "ir/il/flow.h"
 #include "ir/il/source.h"
 #include "profile/embedded.h"
-#include "profile/mono_names.h"
+#include "profile/formats/mono_names.h"
 #include "profile/naming.h"
 #include "support/hash.h"
 #include "types/framework.h"

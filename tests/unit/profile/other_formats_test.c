@@ -1,8 +1,8 @@
 /* Mono's .aotprofile and Microsoft's .mibc. */
 #include "metadata/writer.h"
-#include "profile/aotprofile.h"
-#include "profile/mibc.h"
-#include "profile/mono_names.h"
+#include "profile/formats/aotprofile.h"
+#include "profile/formats/mibc.h"
+#include "profile/formats/mono_names.h"
 #include "profile/sample.h"
 #include "project/profile_file.h"
 #include "project/zip_file.h"
@@ -29,7 +29,7 @@ static Text sample_as(ProfileFormat format) {
 static Text zipped(Text content) {
     Text archive = {0};
     Error error;
-    assert_true(zip_file_create("any name", md_written(&content), &archive, &error));
+    assert_true(zip_file_create("any name", text_bytes(&content), &archive, &error));
     text_free(&content);
     return archive;
 }
@@ -38,7 +38,7 @@ static Text zipped(Text content) {
 static Profile parsed(Text file) {
     Profile profile = {0};
     Error error;
-    if (!read_any(&profile, md_written(&file), &error))
+    if (!read_any(&profile, text_bytes(&file), &error))
         fail_msg("%s", error.message);
     text_free(&file);
     return profile;
@@ -134,8 +134,8 @@ static void truncation_is_refused_and_damage_is_harmless(void **state UNUSED) {
     Text files[] = {sample_as(PROFILE_FORMAT_AOTPROFILE), sample_as(PROFILE_FORMAT_MIBC),
                     zipped(sample_as(PROFILE_FORMAT_MIBC))};
     for (Text *file = files; file < files + COUNT_OF(files); file++) {
-        assert_every_truncation_is_refused(read_any, md_written(file));
-        assert_true(read_with_damage(read_any, md_written(file), NULL) > file->size / 2);
+        assert_every_truncation_is_refused(read_any, text_bytes(file));
+        assert_true(read_with_damage(read_any, text_bytes(file), NULL) > file->size / 2);
         text_free(file);
     }
 }
@@ -148,7 +148,7 @@ static void a_newer_mibc_is_named(void **state UNUSED) {
                     5) = '2';
     Profile profile = {0};
     Error error;
-    assert_false(read_any(&profile, md_written(&file), &error));
+    assert_false(read_any(&profile, text_bytes(&file), &error));
     assert_non_null(strstr(error.message, "version 2.0 of Microsoft's format is too new"));
     text_free(&file);
 }
@@ -159,11 +159,11 @@ static void an_archive_cannot_hide_its_size(void **state UNUSED) {
     text_extend(&zeros, 2 * LIMIT);
     Text archive = zipped(zeros);
     Error error;
-    assert_false(zip_file_extract(md_written(&archive), LIMIT, &content, &error));
+    assert_false(zip_file_extract(text_bytes(&archive), LIMIT, &content, &error));
     assert_true(!content.size && strstr(error.message, "limit of 1 MB"));
     char *directory = memmem(archive.data, archive.size, "PK\1\2", 4);
     memcpy(directory + SIZE_IN_DIRECTORY, &(uint32_t){100}, sizeof(uint32_t));
-    assert_false(zip_file_extract(md_written(&archive), LIMIT, &content, &error));
+    assert_false(zip_file_extract(text_bytes(&archive), LIMIT, &content, &error));
     assert_true(content.size <= LIMIT);
     text_free(&archive);
     text_free(&content);

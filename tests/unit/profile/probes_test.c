@@ -2,7 +2,7 @@
 #include "common/fixtures.h"
 #include "platform/file.h"
 #include "platform/process.h"
-#include "profile/kiln_format.h"
+#include "profile/formats/kiln_format.h"
 
 #include <string.h>
 

@@ -27,7 +27,7 @@ static void put_text(const char *name, const char *text) {
     char *copy = arena_string(&arena, text);
     for (char *quote; (quote = strchr(copy, '\''));)
         *quote = '"';
-    put_bytes(name, (Bytes){(const uint8_t *)copy, strlen(copy)});
+    put_bytes(name, string_bytes(copy));
 }
 
 static bool open_app(void) {

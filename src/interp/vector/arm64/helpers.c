@@ -48,12 +48,9 @@ ARM_SCALAR_FORMS(DEFINE_SCALAR_FORM)
 #define DEFINE_PATTERN(id, source) LANES_BITS(DEFINE_PATTERN_FOR_LANE, id, source)
 ARM_PATTERNS(DEFINE_PATTERN)
 
-#define AS_CASE(id, lane, ...) case VECTOR_KEY(VECTOR_##id, LANE_##lane): return id##_##lane;
-#define AS_LANE_CASE(lane, id) AS_CASE(id, lane, )
-#define AS_PATTERN_CASES(id, ...) LANES_BITS(AS_LANE_CASE, id)
 VectorHelper *interp_processor_helper(VectorOperation operation, Lane lane) {
     switch (VECTOR_KEY(operation, lane)) {
-    ARM_FORMS(AS_CASE)
+    ARM_FORMS(AS_HELPER_CASE)
     ARM_PATTERNS(AS_PATTERN_CASES)
     default:
         return NULL;

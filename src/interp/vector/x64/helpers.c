@@ -106,12 +106,9 @@ X86_PATTERNS(DEFINE_PATTERN)
 
 #pragma clang attribute pop
 
-#define AS_CASE(id, lane, ...) case VECTOR_KEY(VECTOR_##id, LANE_##lane): return id##_##lane;
-#define AS_LANE_CASE(lane, id) AS_CASE(id, lane, )
-#define AS_PATTERN_CASES(id, ...) LANES_BITS(AS_LANE_CASE, id)
 VectorHelper *interp_processor_helper(VectorOperation operation, Lane lane) {
     switch (VECTOR_KEY(operation, lane)) {
-    X86_FORMS(AS_CASE)
+    X86_FORMS(AS_HELPER_CASE)
     X86_PATTERNS(AS_PATTERN_CASES)
     default:
         return NULL;

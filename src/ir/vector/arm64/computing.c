@@ -317,7 +317,7 @@ static const struct {
 /* Steps past the word that `name` starts with, if there is one. */
 static bool take_word(const char **name, unsigned *manner) {
     for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (!strncmp(*name, words[i].text, strlen(words[i].text))) {
+        if (starts_with(*name, words[i].text)) {
             *name += strlen(words[i].text);
             *manner |= words[i].manner;
             return true;
