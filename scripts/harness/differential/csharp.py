@@ -264,7 +264,9 @@ class Writer(Dice):
         names = [name for name in VARIABLES if name in words]
         declarations = " ".join(f"{VARIABLES[name]};" for name in names)
         notes = [f"Values.Note({name});" for name in names if name.startswith("my_")]
-        notes += [f"Values.Note({name}.Sum());" for name in names if name.capitalize() in [*STRUCTS, "Node", "Shape"]]
+        notes += [f"Values.Note({name}.Sum());" for name in names if name.capitalize() in [*STRUCTS, "Shape"]]
+        # A case may leave it null, and a throw from here would lose all that the case computed.
+        notes += ["Values.Note(node?.Sum() ?? 0);"] if "node" in names else []
         notes += [f"Values.NoteAll({name});" for name in names if name in ARRAYS]
         start, end = ("try {", "} catch (Exception e) { Values.NoteFailure(e); }") if depth > 2 else ("", "")
         opening = f"{head} {{ int[] ints = Values.Ints(seed); {declarations} {opening} {start}"
