@@ -101,7 +101,7 @@ bool ir_has_operand(const IrInstruction *instruction, IrValue value) {
         if (instruction->operands[i] == value)
             return true;
     }
-    return instruction->results[0] == value || instruction->results[1] == value;
+    return false;
 }
 
 bool ir_gives_vector(const IrInstruction *instruction) {

@@ -33,6 +33,10 @@ static void use_variables(Variables *variables, IrValue *holders, IrInstruction 
     variables_set(variables, variable, temporary);
 }
 
+static bool mentions(const IrInstruction *instruction, IrValue value) {
+    return ir_has_operand(instruction, value) || instruction->results[0] == value || instruction->results[1] == value;
+}
+
 /* Makes the instruction that computes a move's source assign the destination itself. */
 static bool assign_directly(const IrBlock *block, const IrInstruction *move) {
     IrValue source = move->operands[0], destination = move->results[0];
@@ -44,7 +48,7 @@ static bool assign_directly(const IrBlock *block, const IrInstruction *move) {
                 return true;
             }
         }
-        if (ir_has_operand(earlier, destination) || (block->region && ir_may_throw(earlier)))
+        if (mentions(earlier, destination) || (block->region && ir_may_throw(earlier)))
             return false;
     }
     return false;

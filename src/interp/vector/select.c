@@ -89,6 +89,7 @@ void translator_select_vector(Translator *translator, const IrInstruction *sourc
 
 void translator_select_vector_copy(Translator *translator, const IrInstruction *copy) {
     IrInstruction move = *copy;
+    move.operation = IR_VECTOR;
     move.vector_operation = VECTOR_MOVE;
     move.lane = LANE_UINT64;
     move.offset = (int32_t)copy->type->value_size;
