@@ -12,6 +12,7 @@ from .dotnet import (
     BASE_FRAMEWORK,
     IMPLICIT_USINGS,
     compile_program,
+    dotnet_command,
     fsc_command,
     reference_pack,
     sdk_directory,
@@ -77,7 +78,7 @@ def require_same_results(dll: Path, command: Command, job: Callable[[Path], list
     results = []
     with tempfile.TemporaryDirectory(prefix="kiln-test-") as scratch:
         folder = Path(scratch) / "results"
-        for start in (["dotnet", str(dll)], command):
+        for start in (dotnet_command(dll), command):
             folder.mkdir()
             outcome = must_succeed([*start, *job(folder)], BUILD_SECONDS)
             results.append((outcome, {file.name: file.read_bytes() for file in folder.iterdir()}))

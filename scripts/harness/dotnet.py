@@ -21,7 +21,7 @@ import shutil
 from functools import cache
 from pathlib import Path
 
-from .shell import BUILD, ROOT, Failure, must_succeed
+from .shell import BUILD, ROOT, Command, Failure, must_succeed
 
 BASE_FRAMEWORK = "Microsoft.NETCore.App"
 WEB_FRAMEWORK = "Microsoft.AspNetCore.App"
@@ -55,6 +55,12 @@ def sdk_directory() -> Path:
 def framework_directory() -> Path:
     chosen = os.environ.get("KILN_TEST_FRAMEWORK")
     return Path(chosen) if chosen else newest_listed("--list-runtimes", f"{BASE_FRAMEWORK} ")
+
+
+def dotnet_command(dll: Path) -> Command:
+    """Runs it on the same patch as kiln uses, as tokens, and what a compiler records, differ between patches."""
+    host = os.environ.get("KILN_TEST_HOST")
+    return [host, "--fx-version", framework_directory().name, dll] if host else ["dotnet", dll]
 
 
 def reference_pack(framework: str) -> Path:

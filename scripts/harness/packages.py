@@ -14,7 +14,7 @@ from functools import cache, partial
 from pathlib import Path
 from xml.etree import ElementTree
 
-from .dotnet import option
+from .dotnet import dotnet_command, option
 from .programs import BUILD_SECONDS, build_executable, require_same, run_program
 from .runner import Test
 from .shell import BUILD, KILN, ROOT, Command, Failure, Outcome, execute, must_succeed
@@ -94,7 +94,7 @@ def run_project(command: Command, project: Project) -> Outcome:
 
 @cache
 def reference(project: Project) -> Outcome:
-    expected = run_project(["dotnet", project.dll], project)
+    expected = run_project(dotnet_command(project.dll), project)
     if not expected.stdout or expected.stderr:
         raise Failure(f"dotnet printed nothing or complained, and exited with {expected.status}\n{expected.text}")
     return expected

@@ -28,17 +28,28 @@ def add_framework(root: Path, name: str, version: str) -> None:
             shutil.copytree(files, root / "shared" / name / version, dirs_exist_ok=True)
 
 
+def add_host(root: Path) -> None:
+    """A `dotnet` that finds only this patch. It looks beside its own file, so a link to it would not do."""
+    installed = sdk_directory().parents[1]
+    (root / "alone").mkdir()
+    shutil.copy(installed / "dotnet", root / "alone")
+    (root / "alone/host").symlink_to(installed / "host")
+    (root / "alone/shared").symlink_to("../shared")
+
+
 def use_patch(version: str) -> None:
-    """The compilers, and the `dotnet` that gives the right answers, stay the installed ones."""
+    """The SDK stays the installed one, on its own framework."""
     root = BUILD / "frameworks" / version
     if not root.exists():
         partial = root.with_name(f"{version}.partial")
         shutil.rmtree(partial, ignore_errors=True)
         for name in BASE_FRAMEWORK, WEB_FRAMEWORK:
             add_framework(partial, name, version)
-        for name in "dotnet", "sdk":
+        for name in "dotnet", "sdk", "LICENSE.txt", "ThirdPartyNotices.txt":
             (partial / name).symlink_to(sdk_directory().parents[1] / name)
+        add_host(partial)
         partial.rename(root)
     os.environ["DOTNET_ROOT"] = str(root)
     os.environ["KILN_TEST_FRAMEWORK"] = str(root / "shared" / BASE_FRAMEWORK / version)
+    os.environ["KILN_TEST_HOST"] = str(root / "alone/dotnet")
     framework_directory.cache_clear()

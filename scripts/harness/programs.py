@@ -9,7 +9,7 @@ from functools import cache, partial
 from itertools import zip_longest
 from pathlib import Path
 
-from .dotnet import compile_program, option, write_generated
+from .dotnet import compile_program, dotnet_command, option, write_generated
 from .runner import Test
 from .shell import KILN, ROOT, Command, Failure, Outcome, execute, must_succeed
 
@@ -76,7 +76,7 @@ def run_program(command: Command, source: Path, stress: Mapping[str, str] | None
 @cache
 def reference(source: Path) -> tuple[Path, Outcome]:
     dll = compile_program(source)
-    expected = run_program(["dotnet", dll], source)
+    expected = run_program(dotnet_command(dll), source)
     if not expected.stdout:
         raise Failure(f"dotnet printed nothing, and exited with {expected.status}\n{expected.text}")
     return dll, expected

@@ -5,6 +5,7 @@
 #include "types/dispatch.h"
 #include "types/framework.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const uint32_t COMPARED_FLAGS = 0xB11F1030;
@@ -52,8 +53,14 @@ static void describe(Text *text, Module *module, MdToken token) {
 }
 
 static void assert_agreement(Module *module) {
+    const char *host = getenv("KILN_TEST_HOST"); /* of the patch under test, when that is not the installed one */
     const char *command[] = {
-        "env", "DOTNET_MaxVectorTBitWidth=128", "dotnet", fixture_program("types/describe.cs"), module->path, NULL,
+        "env",
+        "DOTNET_MaxVectorTBitWidth=128",
+        host ? host : "dotnet",
+        fixture_program("types/describe.cs"),
+        module->path,
+        NULL,
     };
     Text output = {0};
     Error error;
