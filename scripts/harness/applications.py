@@ -1,5 +1,6 @@
 """Real applications, unchanged: the SDK's C# and F# compilers, and the decompiler ilspycmd."""
 
+import json
 import shutil
 import tempfile
 from collections.abc import Callable, Sequence
@@ -13,7 +14,9 @@ from .dotnet import (
     IMPLICIT_USINGS,
     compile_program,
     dotnet_command,
+    framework_directory,
     fsc_command,
+    version_order,
     reference_pack,
     sdk_directory,
     write_generated,
@@ -89,9 +92,21 @@ def require_same_results(dll: Path, command: Command, job: Callable[[Path], list
         raise Failure(f"the files differ: dotnet wrote {sorted(expected_files)}, and kiln {sorted(actual_files)}")
 
 
+def for_any_patch(dll: Path, scratch: Path) -> Path:
+    """The SDK's compilers ask for the patch that they came with, so an older one gets a copy that asks for less."""
+    config = json.loads(dll.with_suffix(".runtimeconfig.json").read_text("utf-8-sig"))
+    framework = config["runtimeOptions"]["framework"]
+    if version_order(framework["version"]) <= version_order(framework_directory().name):
+        return dll
+    framework["version"] = framework_directory().name
+    copy = shutil.copytree(dll.parent, scratch / "copy") / dll.name
+    copy.with_suffix(".runtimeconfig.json").write_text(json.dumps(config))
+    return copy
+
+
 def compare(application: Application, mode: str) -> None:
-    dll = application.locate()
     with tempfile.TemporaryDirectory(prefix="kiln-test-") as scratch:
+        dll = for_any_patch(application.locate(), Path(scratch))
         executable = Path(scratch) / application.name
         if mode != "run":
             must_succeed([KILN, "build", dll, "-o", executable, "--aot", mode], 2 * BUILD_SECONDS)

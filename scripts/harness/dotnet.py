@@ -59,8 +59,11 @@ def framework_directory() -> Path:
 
 def dotnet_command(dll: Path) -> Command:
     """Runs it on the same patch as kiln uses, as tokens, and what a compiler records, differ between patches."""
-    host = os.environ.get("KILN_TEST_HOST")
-    return [host, "--fx-version", framework_directory().name, dll] if host else ["dotnet", dll]
+    return [os.environ.get("KILN_TEST_HOST", "dotnet"), dll]
+
+
+def version_order(version: str) -> tuple[bool, list[int]]:
+    return "-" not in version, [int(number) for number in re.findall(r"\d+", version)]
 
 
 def reference_pack(framework: str) -> Path:
@@ -68,7 +71,7 @@ def reference_pack(framework: str) -> Path:
     versions = list(folder.glob("10.*"))
     if not versions:
         raise Failure(f"{folder} has no reference pack for .NET 10")
-    return max(versions, key=lambda path: ("-" not in path.name, [int(n) for n in re.findall(r"\d+", path.name)]))
+    return max(versions, key=lambda path: version_order(path.name))
 
 
 def option(source: Path, name: str) -> list[str]:

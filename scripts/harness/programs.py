@@ -76,7 +76,7 @@ def run_program(command: Command, source: Path, stress: Mapping[str, str] | None
 @cache
 def reference(source: Path) -> tuple[Path, Outcome]:
     dll = compile_program(source)
-    expected = run_program(dotnet_command(dll), source)
+    expected = run_program(["dotnet", dll] if option(source, "installed") else dotnet_command(dll), source)
     if not expected.stdout:
         raise Failure(f"dotnet printed nothing, and exited with {expected.status}\n{expected.text}")
     return dll, expected

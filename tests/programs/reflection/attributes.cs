@@ -1,4 +1,5 @@
 // Custom attributes as objects and as data, and those that metadata holds in other forms.
+// installed: '10.0.0 reads past the end of the name and the cookie of a custom marshaler'
 using System;
 using System.Collections;
 using System.Collections.Generic;

@@ -149,9 +149,10 @@ static void older_frameworks_roll_forward(UNUSED void **state) {
     assert_int_equal(version_parse(project.framework_version).numbers[0], DOTNET_MAJOR_VERSION);
 }
 
+/* The version is older than that of any installed framework, which must be able to stand in. */
 static void a_self_contained_folder_brings_its_framework(UNUSED void **state) {
     put_text("app.runtimeconfig.json",
-             CONFIG("'includedFrameworks': [{'name': '" BASE_FRAMEWORK "', 'version': '10.0.1'}]"));
+             CONFIG("'includedFrameworks': [{'name': '" BASE_FRAMEWORK "', 'version': '10.0.0-rc.2'}]"));
     put_text("app.deps.json", "{'runtimeTarget': 'net', 'libraries': {'pack/1': {'type': 'runtimepack'}},"
                               "'targets': {'net': {'pack/1': {'runtime': {'System.Private.CoreLib.dll': {}},"
                               "'native': {'libSystem.Native.so': {}, 'libcoreclr.so': {}}}}}}");
@@ -163,7 +164,7 @@ static void a_self_contained_folder_brings_its_framework(UNUSED void **state) {
 
     put_text("libSystem.Native.so", "");
     assert_true(open_app());
-    assert_string_equal(project.framework_version, "10.0.1");
+    assert_string_equal(project.framework_version, "10.0.0-rc.2");
     assert_int_equal(project.assemblies.count, 2);
     assert_int_equal(project.native_libraries.count, 1);
     assert_local(&project.assemblies, "System.Private.CoreLib", "System.Private.CoreLib.dll");
