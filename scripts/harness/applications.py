@@ -16,9 +16,9 @@ from .dotnet import (
     dotnet_command,
     framework_directory,
     fsc_command,
-    version_order,
     reference_pack,
     sdk_directory,
+    version_order,
     write_generated,
 )
 from .programs import BUILD_SECONDS, PROGRAMS, require_same

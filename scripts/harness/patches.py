@@ -34,7 +34,7 @@ def add_host(root: Path) -> None:
     (root / "alone").mkdir()
     shutil.copy(installed / "dotnet", root / "alone")
     (root / "alone/host").symlink_to(installed / "host")
-    (root / "alone/shared").symlink_to("../shared")
+    (root / "alone/shared").symlink_to(Path(os.pardir, "shared"))
 
 
 def use_patch(version: str) -> None:
