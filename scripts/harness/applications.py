@@ -99,7 +99,8 @@ def for_any_patch(dll: Path, scratch: Path) -> Path:
     if version_order(framework["version"]) <= version_order(framework_directory().name):
         return dll
     framework["version"] = framework_directory().name
-    copy = shutil.copytree(dll.parent, scratch / "copy") / dll.name
+    copy = scratch / "copy" / dll.name
+    shutil.copytree(dll.parent, copy.parent)
     copy.with_suffix(".runtimeconfig.json").write_text(json.dumps(config))
     return copy
 
